@@ -1,0 +1,8 @@
+//! A terminal explorer for simulation-based statistics. docs/architecture.md maps the modules.
+
+pub mod data;
+pub mod error;
+pub mod math;
+pub mod random;
+pub mod stats;
+pub mod task;

@@ -1,0 +1,1 @@
+//! Vector kernels, special functions, quadrature and roots.

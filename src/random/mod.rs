@@ -1,0 +1,1 @@
+//! Streams, block samplers and the table of distributions.

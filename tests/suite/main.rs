@@ -1,0 +1,1 @@
+//! The tests that use buffon from outside: one binary, with a module for each subject.
