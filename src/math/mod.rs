@@ -1,1 +1,5 @@
 //! Vector kernels, special functions, quadrature and roots.
+
+pub mod quadrature;
+pub mod roots;
+pub mod special;

@@ -1,1 +1,4 @@
 //! Streams, block samplers and the table of distributions.
+
+pub mod family;
+pub mod law;

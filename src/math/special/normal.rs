@@ -1,0 +1,109 @@
+//! The standard normal law.
+
+use std::f64::consts::FRAC_1_SQRT_2;
+
+use super::LN_SQRT_2PI;
+
+/// φ(z).
+pub fn normal_density(z: f64) -> f64 {
+    libm::exp(-0.5 * z * z - LN_SQRT_2PI)
+}
+
+/// Φ(z). The upper tail is Φ(−z).
+pub fn normal_cdf(z: f64) -> f64 {
+    0.5 * libm::erfc(-z * FRAC_1_SQRT_2)
+}
+
+/// Φ⁻¹(p), to about 16 digits, by the rational approximations of Wichura (1988), AS 241.
+#[inline]
+pub fn normal_quantile(p: f64) -> f64 {
+    let q = p - 0.5;
+    if q.abs() <= 0.425 {
+        return q * rational(&CENTRE, 0.180625 - q * q);
+    }
+    let r = (-libm::log(if q < 0.0 { p } else { 1.0 - p })).sqrt();
+    let size = match r {
+        ..=5.0 => rational(&TAIL, r - 1.6),
+        f64::INFINITY => r,
+        _ => rational(&FAR_TAIL, r - 5.0),
+    };
+    size.copysign(q)
+}
+
+/// The coefficients of a numerator and a denominator, highest power first.
+type Rational = [[f64; 8]; 2];
+
+#[inline]
+fn rational(coefficients: &Rational, x: f64) -> f64 {
+    let horner = |terms: &[f64; 8]| terms[1..].iter().fold(terms[0], |sum, term| sum * x + term);
+    horner(&coefficients[0]) / horner(&coefficients[1])
+}
+
+const CENTRE: Rational = [
+    [
+        2509.0809287301227,
+        33430.57558358813,
+        67265.7709270087,
+        45921.95393154987,
+        13731.69376550946,
+        1971.5909503065513,
+        133.14166789178438,
+        3.3871328727963665,
+    ],
+    [
+        5226.495278852854,
+        28729.085735721943,
+        39307.89580009271,
+        21213.794301586597,
+        5394.196021424751,
+        687.1870074920579,
+        42.31333070160091,
+        1.0,
+    ],
+];
+
+const TAIL: Rational = [
+    [
+        0.0007745450142783414,
+        0.022723844989269184,
+        0.2417807251774506,
+        1.2704582524523684,
+        3.6478483247632045,
+        5.769497221460691,
+        4.630337846156546,
+        1.4234371107496835,
+    ],
+    [
+        1.0507500716444169e-09,
+        0.0005475938084995345,
+        0.015198666563616457,
+        0.14810397642748008,
+        0.6897673349851,
+        1.6763848301838038,
+        2.053191626637759,
+        1.0,
+    ],
+];
+
+const FAR_TAIL: Rational = [
+    [
+        2.0103343992922881e-07,
+        2.7115555687434876e-05,
+        0.0012426609473880784,
+        0.026532189526576124,
+        0.29656057182850487,
+        1.7848265399172913,
+        5.463784911164114,
+        6.657904643501103,
+    ],
+    [
+        2.0442631033899397e-15,
+        1.421511758316446e-07,
+        1.8463183175100548e-05,
+        0.0007868691311456133,
+        0.014875361290850615,
+        0.1369298809227358,
+        0.599832206555888,
+        1.0,
+    ],
+];
