@@ -1,8 +1,11 @@
 //! A terminal explorer for simulation-based statistics. docs/architecture.md maps the modules.
 
 pub mod data;
+pub mod engine;
 pub mod error;
 pub mod math;
 pub mod random;
+pub mod report;
 pub mod stats;
 pub mod task;
+pub mod topics;

@@ -3,3 +3,6 @@
 pub mod quadrature;
 pub mod roots;
 pub mod special;
+pub mod elementary;
+pub mod simd;
+pub mod sums;

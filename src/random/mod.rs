@@ -2,3 +2,6 @@
 
 pub mod family;
 pub mod law;
+pub mod stream;
+
+pub use stream::Stream;

@@ -1,1 +1,11 @@
 //! Statistics as functions of slices.
+
+mod histogram;
+mod merge;
+mod moments;
+mod proportion;
+
+pub use histogram::{Bins, Histogram};
+pub use merge::{First, Merge};
+pub use moments::{Comoments, Moments};
+pub use proportion::{Proportion, Z_95};

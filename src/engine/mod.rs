@@ -1,0 +1,19 @@
+//! What all topics share: how one is described, and how its simulation is run.
+//!
+//! Three rules hold. A topic is described once, as a [`Topic`]. Its numbers depend only on the
+//! settings, the seed and the step count (see [`Simulation`]). And the screen never waits for it.
+
+mod checkpoint;
+mod run;
+mod setting;
+mod settings;
+mod simulation;
+mod topic;
+pub mod trials;
+
+pub use checkpoint::Checkpointed;
+pub use run::Run;
+pub use setting::{Kind, MAX_TRIALS, Setting, parse_count, parse_number, parse_numbers};
+pub use settings::Settings;
+pub use simulation::{Context, Detail, Request, RowSink, Simulation, Status};
+pub use topic::{Chapter, Example, Topic};

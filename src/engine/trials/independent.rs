@@ -1,0 +1,155 @@
+//! The cursor that moves through a run of independent trials.
+
+use std::sync::Mutex;
+
+use super::blocks::{Blocks, Summary, next_checkpoint};
+use super::{Checkpoint, Progress, Trials};
+use crate::engine::{Context, Request, RowSink, Simulation, Status};
+use crate::error::Result;
+use crate::report::{Report, Value};
+use crate::task::Task;
+
+pub struct Independent<T: Trials> {
+    blocks: Blocks<T>,
+    total: u64,
+    steps: u64,
+    /// Of the whole blocks within `steps`.
+    whole: Summary<T>,
+    /// The block last looked into, by index.
+    open: Option<(u64, T::Block)>,
+    is_enough: bool,
+    cache: T::Cache,
+}
+
+impl<T: Trials> Independent<T> {
+    /// Blocks between two merges, for each thread.
+    const BATCH: u64 = 512;
+
+    pub fn boxed(trials: T, total: u64, context: &Context) -> Box<dyn Simulation> {
+        let (len, spare) = (trials.block_len().max(1) as u64, Mutex::default());
+        Box::new(Self {
+            blocks: Blocks { trials, seed: context.seed, len, figures: context.figures, spare },
+            total,
+            steps: 0,
+            whole: Summary {
+                tally: Default::default(),
+                sketch: Default::default(),
+                history: Vec::new(),
+            },
+            open: None,
+            is_enough: false,
+            cache: Default::default(),
+        })
+    }
+
+    /// Simulates a block unless it is open already. Returns whether it is open.
+    fn open(&mut self, index: u64, task: &Task) -> bool {
+        if self.open.as_ref().is_none_or(|(open, _)| *open != index) {
+            let mut block = self.open.take().map_or_else(|| self.blocks.take(), |(_, block)| block);
+            self.open = self.blocks.simulate(&mut block, index, task).then_some((index, block));
+        }
+        self.open.is_some()
+    }
+
+    /// Merges the whole blocks before block `end`.
+    fn merge_up_to(&mut self, end: u64, task: &Task) {
+        let Blocks { trials, len, figures, .. } = &self.blocks;
+        let threads = rayon::current_num_threads() as u64;
+        while self.steps / len < end && !self.is_enough && !task.is_cancelled() {
+            // Batches start small, so that a run that stops early wastes little.
+            let first = self.steps / len;
+            let batch = threads * (first / threads).clamp(8, Self::BATCH);
+            for (index, addition) in
+                (first..).zip(self.blocks.additions(first..end.min(first + batch), task))
+            {
+                self.whole.add(trials, &addition);
+                self.steps = (index + 1) * len;
+                if *figures && index >= Blocks::<T>::FINE && next_checkpoint(index) == index + 1 {
+                    let values = trials.track(&self.whole.tally);
+                    self.whole.history.push(Checkpoint { steps: self.steps, values });
+                }
+                self.is_enough = trials.is_enough(&self.whole.tally);
+                if self.is_enough {
+                    break;
+                }
+            }
+        }
+    }
+}
+
+impl<T: Trials> Simulation for Independent<T> {
+    fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    fn total(&self) -> u64 {
+        let forecast = self.blocks.trials.forecast(&self.whole.tally);
+        let planned =
+            forecast.map_or(self.total, |total| total.max(self.steps + 1).min(self.total));
+        if self.is_enough { self.steps } else { planned }
+    }
+
+    fn advance(&mut self, steps: u64, task: &Task) -> Result<Status> {
+        let (target, len) = (self.steps.saturating_add(steps).min(self.total), self.blocks.len);
+        self.merge_up_to(target / len, task);
+        if self.steps < target
+            && !self.is_enough
+            && !task.is_cancelled()
+            && self.open(target / len, task)
+        {
+            self.steps = target;
+        }
+        Ok(if self.is_enough || self.steps == self.total { Status::Done } else { Status::More })
+    }
+
+    fn report(&mut self, request: &Request, task: &Task) -> Report {
+        let (steps, total, len) = (self.steps, self.total(), self.blocks.len);
+        let has_latest = steps > 0 && self.blocks.figures;
+        if (has_latest || steps % len > 0) && !self.open((steps - 1) / len, task) {
+            return Report::default();
+        }
+        let Blocks { trials, .. } = &self.blocks;
+        let with_prefix = self.open.as_ref().filter(|_| steps % len > 0).map(|(index, block)| {
+            let mut summary = self.whole.copy();
+            summary.add(trials, &self.blocks.addition(block, *index, steps % len));
+            summary
+        });
+        let Summary { tally, sketch, history } = with_prefix.as_ref().unwrap_or(&self.whole);
+        let mut history = history.clone();
+        if has_latest && history.last().is_none_or(|last| last.steps < steps) {
+            history.push(Checkpoint { steps, values: trials.track(tally) });
+        }
+        let latest = self.open.as_ref().filter(|_| has_latest);
+        let latest = latest.map(|(_, block)| (block, ((steps - 1) % len) as usize));
+        let progress =
+            Progress { steps, total, tally, sketch, history: &history, latest, request, task };
+        trials.report(&progress, &mut self.cache)
+    }
+
+    fn save(&mut self, sink: &mut dyn RowSink, task: &Task) -> Result<()> {
+        let Blocks { trials, len, .. } = &self.blocks;
+        sink.header(&[vec!["trial".to_owned()], trials.columns()].concat())?;
+        let (mut block, mut cells) = (self.blocks.take(), Vec::new());
+        for step in 0..self.steps {
+            if step % len == 0 {
+                self.blocks.simulate(&mut block, step / len, task);
+                task.check()?;
+            }
+            cells.clear();
+            cells.push(Value::Count(step + 1));
+            trials.row(&block, (step % len) as usize, &mut cells);
+            sink.row(&cells)?;
+        }
+        Ok(())
+    }
+
+    fn stride(&self) -> u64 {
+        self.blocks.len
+    }
+
+    fn lengthen(&mut self, length: u64) -> bool {
+        let can = self.blocks.trials.can_lengthen(length);
+        self.total = if can { length } else { self.total };
+        can
+    }
+}

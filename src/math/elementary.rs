@@ -1,0 +1,268 @@
+//! exp, ln and their kin without branches or tables, so that a loop over them vectorises. Each is
+//! within 2 ulp. They are written by hand because no library's are both fast enough and the same on
+//! every processor. Outside `vectorized!`, prefer `libm`.
+//!
+//! The coefficients are Chebyshev fits on the reduced ranges.
+
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI, FRAC_PI_2, LN_2, LOG2_E};
+
+/// Adding this rounds to a whole number, which the low bits of the sum then hold.
+const ROUND: f64 = 1.5 * (1u64 << 52) as f64;
+/// ln 2 − `LN_2`.
+const LN_2_REST: f64 = 2.319_046_813_846_299_6e-17;
+/// ln 2 in two parts, the first so short that its product with an exponent is exact.
+const LN_2_SPLIT: (f64, f64) = (0.693_147_180_369_123_8, 1.908_214_929_270_587_7e-10);
+
+/// Horner's rule, from the constant term up.
+#[inline(always)]
+fn polynomial<const N: usize>(x: f64, coefficients: [f64; N]) -> f64 {
+    let mut value = coefficients[N - 1];
+    for i in (0..N - 1).rev() {
+        value = value.mul_add(x, coefficients[i]);
+    }
+    value
+}
+
+/// (eʳ − 1 − r)/r² for |r| ≤ ln 2 / 2. Even and odd terms run side by side, to halve the latency.
+#[inline(always)]
+fn exp_tail(r: f64) -> f64 {
+    const EVEN: [f64; 5] = [
+        0.500_000_000_000_000_1,
+        0.041_666_666_666_623_824,
+        0.001_388_888_891_736_708_1,
+        2.480_152_105_786_820_4e-5,
+        2.762_020_159_103_154_7e-7,
+    ];
+    const ODD: [f64; 5] = [
+        0.166_666_666_666_666_69,
+        0.008_333_333_333_330_039,
+        0.000_198_412_698_631_715_57,
+        2.755_726_827_690_569_6e-6,
+        2.510_047_250_569_499_6e-8,
+    ];
+    polynomial(r * r, ODD).mul_add(r, polynomial(r * r, EVEN))
+}
+
+/// e^(x + rest), for a `rest` under the last place of x.
+#[inline(always)]
+fn exp_of_sum(x: f64, rest: f64) -> f64 {
+    // These comparisons let NaN through.
+    let x = if x < -746.0 { -746.0 } else { x };
+    let x = if x > 710.0 { 710.0 } else { x };
+    let rounded = x.mul_add(LOG2_E, ROUND + 2046.0);
+    let k = rounded - (ROUND + 2046.0);
+    let r = k.mul_add(-LN_2_REST, k.mul_add(-LN_2, x)) + rest;
+    // 2ᵏ in two factors, so that a subnormal or the largest result needs no special case.
+    let biased = rounded.to_bits();
+    let half = biased >> 1;
+    let (first, second) =
+        (f64::from_bits(half << 52), f64::from_bits(biased.wrapping_sub(half) << 52));
+    ((r * r).mul_add(exp_tail(r), r) + 1.0) * first * second
+}
+
+#[inline(always)]
+pub fn exp(x: f64) -> f64 {
+    exp_of_sum(x, -0.0)
+}
+
+/// Writes x as 2ᵉ(1 + f) with 1 + f in [√½, √2), and returns (e, f). x is positive and normal.
+#[inline(always)]
+fn reduce(x: f64) -> (f64, f64) {
+    const ONE: u64 = 1f64.to_bits();
+    const FRACTION: u64 = (1 << 52) - 1;
+    let shifted = x.to_bits().wrapping_add(ONE - FRAC_1_SQRT_2.to_bits());
+    let exponent = f64::from_bits(ROUND.to_bits() | shifted >> 52) - (ROUND + 1023.0);
+    (exponent, f64::from_bits((shifted & FRACTION).wrapping_add(FRAC_1_SQRT_2.to_bits())) - 1.0)
+}
+
+/// As [`reduce`], for a subnormal x too.
+#[inline(always)]
+fn reduce_any(x: f64) -> (f64, f64) {
+    let is_tiny = x < f64::MIN_POSITIVE;
+    let (exponent, f) = reduce(x * if is_tiny { (1u64 << 54) as f64 } else { 1.0 });
+    (exponent - if is_tiny { 54.0 } else { 0.0 }, f)
+}
+
+/// (2 atanh(s) − 2s)/s, given z = s².
+#[inline(always)]
+fn atanh_tail(z: f64) -> f64 {
+    const EVEN: [f64; 4] = [
+        0.666_666_666_666_667,
+        0.285_714_286_262_538_36,
+        0.181_828_924_325_368_7,
+        0.146_178_071_534_173_25,
+    ];
+    const ODD: [f64; 3] =
+        [0.399_999_999_998_988_9, 0.222_222_110_893_794_96, 0.153_316_117_220_550_08];
+    z * polynomial(z * z, ODD).mul_add(z, polynomial(z * z, EVEN))
+}
+
+/// ln(1 + f) = 2 atanh(s) with s = f/(2 + f), and 2s = f − sf.
+#[inline(always)]
+fn ln_reduced((exponent, f): (f64, f64)) -> f64 {
+    let s = f / (2.0 + f);
+    let small = s.mul_add(atanh_tail(s * s) - f, exponent * LN_2_SPLIT.1);
+    exponent.mul_add(LN_2_SPLIT.0, f + small)
+}
+
+/// ln x for an x known to be positive, finite and normal.
+#[inline(always)]
+pub fn ln_positive(x: f64) -> f64 {
+    ln_reduced(reduce(x))
+}
+
+#[inline(always)]
+pub fn ln(x: f64) -> f64 {
+    let ordinary = ln_reduced(reduce_any(x));
+    let at_edge = if x == 0.0 { f64::NEG_INFINITY } else { f64::NAN };
+    let unless_infinite = if x < f64::INFINITY { ordinary } else { x };
+    if x > 0.0 { unless_infinite } else { at_edge }
+}
+
+/// ln(1 + x), corrected for the rounding of 1 + x.
+#[inline(always)]
+pub fn ln_1p(x: f64) -> f64 {
+    let u = 1.0 + x;
+    let correction = (x - (u - 1.0)) / u;
+    ln(u) + if correction.abs() < 1.0 { correction } else { 0.0 }
+}
+
+/// The largest exponent, in size, for which [`power`] keeps its accuracy.
+pub const MAX_POWER: f64 = 64.0;
+
+/// xʸ for a y that is not whole, with ln x carried in two parts.
+#[inline(always)]
+pub fn power(x: f64, y: f64) -> f64 {
+    let (exponent, f) = reduce_any(x);
+    let d = 2.0 + f;
+    let inverse = 1.0 / d;
+    let s = f * inverse;
+    let s_rest = (-s).mul_add(f - (d - 2.0), (-s).mul_add(d, f)) * inverse;
+    let (whole, twice) = (exponent * LN_2_SPLIT.0, 2.0 * s);
+    let large = whole + twice;
+    let small = s.mul_add(
+        atanh_tail(s * s),
+        (2.0 * s_rest).mul_add(s.mul_add(s, 1.0), exponent * LN_2_SPLIT.1),
+    ) + ((whole - large) + twice);
+    let high = large + small;
+    let product = y * high;
+    let ordinary =
+        exp_of_sum(product, y.mul_add((large - high) + small, y.mul_add(high, -product)));
+    let at_edge = if (x == 0.0) == (y > 0.0) { 0.0 } else { f64::INFINITY };
+    let is_edge = (x == 0.0) | (x.abs() == f64::INFINITY);
+    let unless_edge = if x > 0.0 { ordinary } else { f64::NAN };
+    if is_edge { at_edge } else { unless_edge }
+}
+
+/// The largest angle, in size, for which [`sin_cos`] keeps its accuracy.
+pub const MAX_ANGLE: f64 = 1e9;
+
+/// (sin x, cos x), by reducing x to within π/4 of a multiple of π/2.
+#[inline(always)]
+pub fn sin_cos(x: f64) -> (f64, f64) {
+    const SIN: [f64; 6] = [
+        -0.166_666_666_666_666_66,
+        0.008_333_333_333_330_936,
+        -0.000_198_412_698_367_405_32,
+        2.755_731_609_319_840_4e-6,
+        -2.505_112_989_645_018_5e-8,
+        1.591_798_897_939_743_5e-10,
+    ];
+    const COS: [f64; 7] = [
+        -0.5,
+        0.041_666_666_666_666_664,
+        -0.001_388_888_888_888_738_9,
+        2.480_158_729_875_44e-5,
+        -2.755_731_726_587_808e-7,
+        2.087_614_504_941_318e-9,
+        -1.138_254_464_534_910_8e-11,
+    ];
+    let rounded = x.mul_add(FRAC_2_PI, ROUND);
+    let (k, quadrant) = (rounded - ROUND, rounded.to_bits());
+    let r = k.mul_add(-6.123_233_995_736_766e-17, k.mul_add(-FRAC_PI_2, x));
+    let r = k.mul_add(1.497_384_904_859_169_8e-33, r);
+    let z = r * r;
+    let (sin, cos) = ((r * z).mul_add(polynomial(z, SIN), r), z.mul_add(polynomial(z, COS), 1.0));
+    let (sin, cos) = if quadrant & 1 == 0 { (sin, cos) } else { (cos, sin) };
+    let negated_if_bit_1 =
+        |value: f64, bits: u64| f64::from_bits(value.to_bits() ^ (bits & 2) << 62);
+    (negated_if_bit_1(sin, quadrant), negated_if_bit_1(cos, quadrant.wrapping_add(1)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::simd::at_every_level;
+    use crate::random::Stream;
+    use crate::vectorized;
+
+    const SPECIAL: [f64; 12] = [
+        0.0,
+        -0.0,
+        1.0,
+        -1.0,
+        5e-324,
+        f64::MIN_POSITIVE,
+        f64::MAX,
+        709.78,
+        -745.1,
+        f64::INFINITY,
+        f64::NEG_INFINITY,
+        f64::NAN,
+    ];
+
+    /// Special values, random bit patterns, and uniform values at several scales.
+    fn arguments() -> Vec<f64> {
+        let (mut stream, mut values) = (Stream::new(1, 0), SPECIAL.to_vec());
+        for scale in [1e-8, 1.0, 3.0, 30.0, 750.0, MAX_ANGLE] {
+            for _ in 0..10_000 {
+                values.extend([
+                    f64::from_bits(stream.word()),
+                    scale * (2.0 * stream.uniform() - 1.0),
+                ]);
+            }
+        }
+        values
+    }
+
+    fn assert_within_2_ulp(xs: &[f64], ours: impl Fn(f64) -> f64, reference: impl Fn(f64) -> f64) {
+        let found = at_every_level(|| {
+            let mut values = xs.to_vec();
+            vectorized!(for value in &mut values {
+                *value = ours(*value);
+            });
+            values
+        });
+        for (&x, got) in xs.iter().zip(found) {
+            let wanted = reference(x);
+            let is_near = wanted.is_finite() && got.to_bits().abs_diff(wanted.to_bits()) <= 2;
+            assert!(
+                is_near || got == wanted || got.is_nan() && wanted.is_nan(),
+                "at {x:e}: {got:e}, not {wanted:e}"
+            );
+        }
+    }
+
+    #[test]
+    fn exp_and_ln_match_the_platform_over_the_whole_range() {
+        assert_within_2_ulp(&arguments(), exp, f64::exp);
+        assert_within_2_ulp(&arguments(), ln, f64::ln);
+        assert_within_2_ulp(&arguments(), ln_1p, f64::ln_1p);
+    }
+
+    #[test]
+    fn powers_match_the_platform() {
+        for y in [1.0 / 3.0, -0.7, 2.6, -11.1, MAX_POWER - 0.1] {
+            assert_within_2_ulp(&arguments(), |x| power(x, y), |x| x.powf(y));
+        }
+    }
+
+    #[test]
+    fn sines_and_cosines_match_the_platform() {
+        let mut angles = arguments();
+        angles.retain(|x| x.abs() <= MAX_ANGLE || !x.is_finite());
+        angles.extend((1..1000).map(|k| f64::from(k) * FRAC_PI_2));
+        assert_within_2_ulp(&angles, |x| sin_cos(x).0, f64::sin);
+        assert_within_2_ulp(&angles, |x| sin_cos(x).1, f64::cos);
+    }
+}

@@ -1,0 +1,82 @@
+//! Sums in a fixed order, so that they are the same on every processor.
+
+use super::simd::LANES;
+use crate::vectorized;
+
+/// Two sets of lanes hide the latency of an addition.
+const ACCUMULATORS: usize = 2 * LANES;
+
+pub fn sum(values: &[f64]) -> f64 {
+    vectorized!(sum_of(values, |x| x))
+}
+
+/// Σ aᵢbᵢ over the shorter of the two.
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    vectorized!(sum_of_pairs(a, b, |x, y| x * y))
+}
+
+/// Σ term(xᵢ). It vectorises when called inside `vectorized!`.
+#[inline(always)]
+pub fn sum_of(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
+    sum_of_pairs(
+        values,
+        values,
+        #[inline(always)]
+        |x, _| term(x),
+    )
+}
+
+/// Σ term(aᵢ, bᵢ) over the shorter of the two. It vectorises when called inside `vectorized!`.
+#[inline(always)]
+pub fn sum_of_pairs(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
+    let len = a.len().min(b.len());
+    let (a, a_rest) = a[..len].as_chunks::<ACCUMULATORS>();
+    let (b, b_rest) = b[..len].as_chunks::<ACCUMULATORS>();
+    let mut total = 0.0;
+    if !a.is_empty() {
+        let mut sums = [0.0; ACCUMULATORS];
+        for (a, b) in a.iter().zip(b) {
+            for lane in 0..ACCUMULATORS {
+                sums[lane] += term(a[lane], b[lane]);
+            }
+        }
+        total = total_of(sums);
+    }
+    for (&x, &y) in a_rest.iter().zip(b_rest) {
+        total += term(x, y);
+    }
+    total
+}
+
+/// Out of line, so that the compiler does not shape the loop above around this tree.
+#[inline(never)]
+fn total_of(sums: [f64; ACCUMULATORS]) -> f64 {
+    let quarter = |i: usize| (sums[i] + sums[i + 4]) + (sums[i + 8] + sums[i + 12]);
+    (quarter(0) + quarter(2)) + (quarter(1) + quarter(3))
+}
+
+/// How many values pass a test. It vectorises when called inside `vectorized!`.
+#[inline(always)]
+pub fn count_of(values: &[f64], test: impl Fn(f64) -> bool) -> u64 {
+    let mut count = 0u64;
+    for &value in values {
+        count = count.wrapping_add(u64::from(test(value)));
+    }
+    count
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::simd::at_every_level;
+
+    #[test]
+    fn sums_of_every_length_match_the_closed_forms() {
+        let values: Vec<f64> = (1..=70).map(f64::from).collect();
+        for n in 0..=70 {
+            let (part, n) = (&values[..n], n as f64);
+            let sums = at_every_level(|| vec![sum(part), dot(part, &values)]);
+            assert_eq!(sums, [n * (n + 1.0) / 2.0, n * (n + 1.0) * (2.0 * n + 1.0) / 6.0]);
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! The registry of topics. A new topic is one module and one line here.
+
+pub mod figures;
+mod needle;
+
+use crate::engine::Topic;
+use crate::error::{Result, suggestion};
+use crate::refuse;
+
+/// In the order of the tabs.
+#[rustfmt::skip]
+pub static TOPICS: &[&Topic] = &[
+    &needle::TOPIC,
+];
+
+pub fn named(name: &str) -> Result<&'static Topic> {
+    let Some(topic) = TOPICS.iter().find(|topic| topic.name == name) else {
+        refuse!(
+            "there is no topic `{name}`{}",
+            suggestion(name, TOPICS.iter().map(|topic| topic.name))
+        );
+    };
+    Ok(topic)
+}
