@@ -1,1 +1,77 @@
-//! Tables from files, and chains from the output of samplers.
+//! Tables from files, standard input, bundled sets and values typed in place.
+//!
+//! `source` fetches the bytes and turns them into text, `layout` decides which cells are the table,
+//! `cell` what each of them means, and `columns` reads them all. docs/data.md states the rules.
+
+mod bundled;
+mod cell;
+mod column;
+mod columns;
+mod header;
+mod layout;
+mod options;
+mod records;
+mod source;
+mod table;
+mod typed;
+mod workbook;
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+pub use bundled::{BUNDLED, Bundled};
+pub use column::{Column, Factor, Kind};
+pub use options::{Decimal, Header, ReadOptions, Separator};
+pub use table::{Preview, Table};
+
+use crate::error::Result;
+use crate::task::Task;
+use source::{Source, Stamp};
+
+/// The table read last. The explorer asks for it again whenever a setting changes.
+static LATEST: Mutex<Option<(Stamp, ReadOptions, Arc<Table>)>> = Mutex::new(None);
+
+/// Reads a path, `-` for standard input, the name of a bundled set, or values typed in place.
+pub fn read(source: &str, options: &ReadOptions, task: &Task) -> Result<Arc<Table>> {
+    if typed::is_typed(source) {
+        return typed::parse(source, options).map(Arc::new);
+    }
+    let source = Source::find(source)?;
+    let stamp = source.stamp();
+    let latest = || LATEST.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some((_, _, table)) = latest().as_ref().filter(|(s, o, _)| *s == stamp && o == options) {
+        return Ok(Arc::clone(table));
+    }
+    *latest() = None;
+    let table = Arc::new(parse(&source, source.bytes(options.memory, task)?, options, task)?);
+    *latest() = Some((stamp, options.clone(), Arc::clone(&table)));
+    Ok(table)
+}
+
+/// The columns of a source with their first few values, from the start of a text file alone.
+pub fn preview(source: &str, options: &ReadOptions, task: &Task) -> Result<Vec<Preview>> {
+    const BYTES: u64 = 1 << 17;
+    if typed::is_typed(source) {
+        return Ok(typed::parse(source, options)?.preview());
+    }
+    let source = Source::find(source)?;
+    let mut bytes = source.head(BYTES, task)?;
+    if workbook::is_workbook(&bytes) {
+        bytes = source.bytes(options.memory, task)?;
+    } else if bytes.len() as u64 == BYTES {
+        // An even length keeps UTF-16 whole; at worst the last line loses its line end.
+        bytes.truncate(memchr::memrchr(b'\n', &bytes).map_or(bytes.len(), |end| (end + 1) & !1));
+    }
+    Ok(parse(&source, bytes, options, task)?.preview())
+}
+
+fn parse(source: &Source, bytes: Vec<u8>, options: &ReadOptions, task: &Task) -> Result<Table> {
+    let name = source.name();
+    let (text, options) = if workbook::is_workbook(&bytes) {
+        let options = ReadOptions { separator: Some(Separator::Byte(b'\t')), ..options.clone() };
+        (workbook::sheet_as_text(&name, &bytes, &options, task)?, options)
+    } else {
+        (source::decode(&name, bytes, options.encoding)?, options.clone())
+    };
+    let layout = layout::Layout::of(&name, &text, &options, task)?;
+    columns::read(&name, &layout, options.memory, task)
+}

@@ -1,1 +1,2 @@
 //! The tests that use buffon from outside: one binary, with a module for each subject.
+mod data;

@@ -1,0 +1,279 @@
+//! Which cells of a text are the table: its separator, names, body and decimal marks.
+//!
+//! CSV sniffers guess a separator and stop there. None finds a header under a title, or tells a
+//! decimal comma from a separator.
+
+use super::cell::{Cell, number, printable, quoted};
+use super::header::{Shape, Top};
+use super::options::{Decimal, Header, ReadOptions, Separator};
+use super::records::{Records, Row, count_lines, split_after_line};
+use crate::error::{Error, Result};
+use crate::refuse;
+use crate::task::Task;
+
+/// The layout is decided from this many rows, or from the rows in this many bytes.
+const SAMPLE_ROWS: usize = 120;
+const SAMPLE_BYTES: usize = 1 << 16;
+
+pub(super) struct Layout<'a> {
+    pub separator: Separator,
+    /// The lines of data.
+    pub body: &'a str,
+    pub lines_above: usize,
+    pub header_line: Option<usize>,
+    pub fields: Vec<Field>,
+    /// Rows that were set aside, a sentence for each.
+    pub remarks: Vec<String>,
+}
+
+pub(super) struct Field {
+    /// Empty for R's row names, and for whatever follows a trailing separator.
+    pub name: String,
+    pub numeric: bool,
+    pub decimal: Decimal,
+    /// The line and text of a cell such as `1,234`, if nothing in the file says how to read it.
+    pub ambiguous: Option<(usize, String)>,
+}
+
+impl<'a> Layout<'a> {
+    pub fn of(name: &str, text: &'a str, options: &ReadOptions, task: &Task) -> Result<Self> {
+        let (separator, top) = choose_separator(text, options);
+        if let (Some(Header::Line(line)), None) = (options.header, &top.header) {
+            return Err(Error::new(format!("line {line} of {name} holds no names")).of("header"));
+        }
+        let Some(first) = top.data.first() else {
+            refuse!(
+                "{name} {}",
+                if top.header.is_some() { "has no rows of data" } else { "is empty" }
+            );
+        };
+        if options.separator.is_none() && options.decimal.is_none() {
+            check_commas(name, separator, &top)?;
+        }
+        let above = top.units.as_ref().or(top.header.as_ref());
+        let lines_above = above.map_or(first.line - 1, |row| row.last_line);
+        let mut layout = Self {
+            separator,
+            body: split_after_line(text, lines_above).1,
+            lines_above,
+            header_line: top.header.as_ref().map(|row| row.line),
+            fields: fields(&top, separator),
+            remarks: Vec::new(),
+        };
+        if let Some(units) = &top.units {
+            layout.remarks.push(format!("line {} of {name} holds units, not data", units.line));
+        }
+        layout.set_totals_aside(name, &top.data);
+        match options.decimal {
+            Some(decimal) => layout.fields.iter_mut().for_each(|field| field.decimal = decimal),
+            None => layout.choose_decimals(task)?,
+        }
+        Ok(layout)
+    }
+
+    /// Leaves out a last row labelled "Total", unless other rows have that label too.
+    fn set_totals_aside(&mut self, name: &str, data: &[Row]) {
+        const LABELS: [&str; 7] =
+            ["total", "totals", "grand total", "sum", "mean", "average", "合计"];
+        let filled = self.body.trim_end_matches(|c: char| c.is_whitespace() || ",;|\"".contains(c));
+        let (rest, last) = self.body.split_at(filled.rfind('\n').map_or(0, |end| end + 1));
+        let Some(row) = Records::new(last, self.separator, 0).rows().next() else { return };
+        let Some(label) = row.cells.iter().find(|cell| !cell.is_empty()) else { return };
+        if LABELS.contains(&label.trim_end_matches(':').to_lowercase().as_str()) && data.len() > 2 {
+            let line = self.lines_above + count_lines(rest.as_bytes()) + 1;
+            if !data.iter().any(|row| row.line < line && row.cells.contains(label)) {
+                self.body = rest;
+                let label = quoted(label);
+                self.remarks
+                    .push(format!("line {line} of {name} ({label}) is a summary, not data"));
+            }
+        }
+    }
+
+    /// Each cell that is a number under only one mark votes for it. A column follows its own
+    /// votes, then the file's, then the custom that goes with the separator.
+    fn choose_decimals(&mut self, task: &Task) -> Result<()> {
+        let semicolons = self.separator == Separator::Byte(b';');
+        let holds = |byte| memchr::memchr(byte, self.body.as_bytes()).is_some();
+        let commas = holds(b',') && (self.separator != Separator::Byte(b',') || holds(b'"'));
+        if !(commas || semicolons && holds(b'.')) {
+            return Ok(());
+        }
+        let mut for_comma = vec![0_i64; self.fields.len()];
+        let mut voted = false;
+        let rows = Records::new(self.body, self.separator, self.lines_above).rows();
+        for (index, row) in rows.filter(|row| !row.is_comment()).enumerate() {
+            task.check()?;
+            let cells = row.cells.iter().zip(&mut self.fields).zip(&mut for_comma);
+            for ((cell, field), votes) in cells.filter(|((_, field), _)| field.numeric) {
+                match (number(cell, Decimal::Point), number(cell, Decimal::Comma)) {
+                    (Some(_), None) => *votes -= 1,
+                    (None, Some(_)) => *votes += 1,
+                    (Some(_), Some(_)) if cell.contains(if semicolons { '.' } else { ',' }) => {
+                        field.ambiguous.get_or_insert_with(|| (row.line, cell.clone()));
+                    }
+                    _ => {}
+                }
+                voted |= *votes != 0;
+            }
+            if index >= if voted { SAMPLE_ROWS } else { 100 * SAMPLE_ROWS } {
+                break;
+            }
+        }
+        let overall: i64 = for_comma.iter().sum();
+        for (field, own) in self.fields.iter_mut().zip(for_comma) {
+            let votes = if own == 0 { overall } else { own };
+            if votes > 0 || (votes == 0 && semicolons) {
+                field.decimal = Decimal::Comma;
+            }
+            field.ambiguous.take_if(|_| votes != 0);
+        }
+        Ok(())
+    }
+}
+
+/// The separator given or declared by Excel's `sep=` line, or else the one that fits best.
+fn choose_separator(text: &str, options: &ReadOptions) -> (Separator, Top) {
+    let (first, rest) = split_after_line(text, 1);
+    let first = first.trim_end_matches('\n').trim_matches('"').to_ascii_lowercase();
+    let declared = first.strip_prefix("sep=").and_then(|mark| mark.get(..1)?.parse().ok());
+    let (text, lines_above) = if declared.is_some() { (rest, 1) } else { (text, 0) };
+    let skipped = if let Some(Header::Line(line)) = options.header { line - 1 } else { 0 };
+    let text = split_after_line(text, skipped.saturating_sub(lines_above)).1;
+    let sample = sample(text);
+    let top = |separator| {
+        let rows = Records::new(sample, separator, lines_above.max(skipped)).rows();
+        let mut top = Top::of(rows.collect(), options.header);
+        top.data.truncate(SAMPLE_ROWS);
+        (separator, top)
+    };
+    if let Some(separator) = options.separator.or(declared) {
+        return top(separator);
+    }
+    // Among equals the last wins.
+    let candidates = [Separator::Gaps, Separator::Spaces]
+        .into_iter()
+        .chain(b",|;\t".map(Separator::Byte))
+        .filter(|separator| match separator {
+            Separator::Byte(byte) => sample.as_bytes().contains(byte),
+            _ => sample.contains(' '),
+        });
+    let ranked = candidates.chain([Separator::None]).map(top);
+    let best = ranked.max_by_key(|(separator, top)| fit(*separator, top, options.decimal));
+    best.unwrap_or_else(|| top(Separator::None))
+}
+
+/// The first lines, not counting comments and empty ones.
+fn sample(text: &str) -> &str {
+    let (mut rows, mut bytes, mut end) = (0, 0, 0);
+    for line in text.split_inclusive('\n').take(100 * SAMPLE_ROWS) {
+        if rows >= SAMPLE_ROWS || (bytes >= SAMPLE_BYTES && rows >= 6) {
+            break;
+        }
+        end += line.len();
+        if !line.starts_with(['#', '\n']) {
+            (rows, bytes) = (rows + 1, bytes + line.len());
+        }
+    }
+    &text[..end]
+}
+
+/// How well a separator fits. The fields are in order of weight.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    /// The header and the data split alike, at a mark and not at blanks, which words may hold.
+    alike_at_marks: bool,
+    alike_with_numbers: bool,
+    /// How many digits of the data belong to numbers.
+    digits: usize,
+    alike: bool,
+    /// Under a single name, `1,5` is one number.
+    named_column: bool,
+    split: bool,
+    /// Every row has as many fields as the first.
+    even: bool,
+}
+
+fn fit(separator: Separator, top: &Top, decimal: Option<Decimal>) -> Fit {
+    let width = Shape::of(&top.data).width;
+    let marked = matches!(separator, Separator::Byte(_));
+    let names = top.header.as_ref().map_or(0, |row| row.fields);
+    let first = top.data.first().map_or(0, |row| row.fields);
+    let cells = top.data.iter().flat_map(|row| row.cells.iter().zip(&row.kinds));
+    let numbers = cells.filter(|(_, kind)| kind.is_number());
+    let digits = numbers.map(|(cell, _)| cell.matches(char::is_numeric).count()).sum();
+    let alike = names > 1 && first > 1 && width <= names + 1;
+    let alike = alike && (marked || (width >= names && digits > 0));
+    let one_name = names == 1 || decimal == Some(Decimal::Comma);
+    Fit {
+        alike_at_marks: alike && marked && digits > 0,
+        alike_with_numbers: alike && digits > 0,
+        digits,
+        alike,
+        named_column: separator == Separator::None && one_name,
+        split: first > 1,
+        even: top.data.iter().all(|row| row.fields == first),
+    }
+}
+
+/// Refuses lines such as `1,05` and `4` with no header: one column or two?
+fn check_commas(name: &str, separator: Separator, top: &Top) -> Result<()> {
+    let whole = |cell: &String| cell.trim_start_matches('-').bytes().all(|b| b.is_ascii_digit());
+    let pairs = top.data.iter().all(|row| row.fields <= 2 && row.cells.iter().all(whole));
+    let odd = |row: &Row| {
+        row.fields == 1 || row.cells.get(1).is_some_and(|c| c.len() > 1 && c.starts_with('0'))
+    };
+    if separator == Separator::Byte(b',')
+        && top.header.is_none()
+        && pairs
+        && top.data.iter().any(odd)
+    {
+        refuse!(
+            "the commas in {name} may separate two columns or mark decimals; \
+             say which with --separator comma or --decimal comma"
+        );
+    }
+    Ok(())
+}
+
+fn fields(top: &Top, separator: Separator) -> Vec<Field> {
+    let shape = Shape::of(&top.data);
+    let names = match &top.header {
+        Some(header) => {
+            let mut names: Vec<String> = header.cells.iter().map(|cell| printable(cell)).collect();
+            names.resize(header.fields, String::new());
+            if has_row_names(header, &top.data, separator) {
+                names.insert(0, String::new());
+            }
+            names
+        }
+        None => {
+            let first = top.data.first().map_or(0, |row| row.fields);
+            (0..shape.width.max(first)).map(default_name).collect()
+        }
+    };
+    let field = |(index, name)| {
+        let numeric = shape.numeric.get(index).is_none_or(|numeric| *numeric);
+        Field { name, numeric, decimal: Decimal::Point, ambiguous: None }
+    };
+    names.into_iter().enumerate().map(field).collect()
+}
+
+/// R writes a name for each row, and no name above them. They differ, and are words or rising
+/// whole numbers; an unquoted decimal comma also adds a field to each row, but seldom such a one.
+fn has_row_names(header: &Row, data: &[Row], separator: Separator) -> bool {
+    let follows = |pair: &[Row]| match (pair[0].kinds[0], pair[1].kinds[0]) {
+        (Cell::Number(a), Cell::Number(b)) if separator == Separator::Byte(b',') => b == a + 1.0,
+        (Cell::Number(a), Cell::Number(b)) => a != b && a.fract() == 0.0 && b.fract() == 0.0,
+        _ => pair[0].cells[0] != pair[1].cells[0],
+    };
+    let one_more = |row: &Row| row.fields == header.fields + 1;
+    data.iter().all(one_more)
+        && data.iter().any(|row| row.cells.len() == row.fields)
+        && data.windows(2).all(follows)
+}
+
+/// x, y, z, x4, x5…
+pub(super) fn default_name(index: usize) -> String {
+    ["x", "y", "z"].get(index).map_or_else(|| format!("x{}", index + 1), |name| (*name).to_owned())
+}
