@@ -1,8 +1,8 @@
 //! Vector kernels, special functions, quadrature and roots.
 
+pub mod elementary;
 pub mod quadrature;
 pub mod roots;
-pub mod special;
-pub mod elementary;
 pub mod simd;
+pub mod special;
 pub mod sums;

@@ -1,6 +1,7 @@
 //! The registry of topics. A new topic is one module and one line here.
 
 pub mod figures;
+pub mod input;
 mod needle;
 
 use crate::engine::Topic;

@@ -1,0 +1,157 @@
+//! The settings and the loading shared by every topic that reads a table.
+//!
+//! A topic lists `DATA.positional()` and [`READING`] among its settings. It calls [`Input::load`],
+//! finds the columns it needs in the table, and passes them to [`Input::drop_missing`].
+
+use std::sync::Arc;
+
+use crate::data::{self, Column, ReadOptions, Table};
+use crate::engine::{Context, Kind, Setting, Settings};
+use crate::error::{Error, Result};
+use crate::report::Note;
+use crate::report::number::count;
+
+pub const DATA: Setting = Setting::new(
+    "data",
+    Kind::Data,
+    "A file, - for standard input, a bundled set, or values such as 'x = c(3, 5, 7)'",
+);
+
+/// How the table is read.
+pub const READING: &[Setting] = &[
+    reading("separator", "What separates a file's cells: comma, semicolon, tab, space or a mark"),
+    reading("decimal", "A file's decimal mark: point or comma"),
+    reading("header", "The line that holds the column names, or none"),
+    reading("encoding", "A file's text encoding, such as utf-16le, windows-1252 or gbk"),
+    reading("sheet", "The sheet of a workbook, by name or position"),
+];
+
+const fn reading(name: &'static str, help: &'static str) -> Setting {
+    Setting::new(name, Kind::Text, help).advanced()
+}
+
+pub fn read_options(settings: &Settings, memory: u64) -> Result<ReadOptions> {
+    Ok(ReadOptions {
+        separator: settings.read_optional("separator", str::parse)?,
+        decimal: settings.read_optional("decimal", str::parse)?,
+        header: settings.read_optional("header", str::parse)?,
+        encoding: settings.read_optional("encoding", ReadOptions::encoding_named)?,
+        sheet: settings.get("sheet").map(str::to_owned),
+        memory,
+    })
+}
+
+/// The rows that a run uses, and notes on those that it does not.
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub table: Arc<Table>,
+    /// For the report.
+    pub notes: Vec<Note>,
+}
+
+impl Input {
+    /// Reads the table that the setting `data` names.
+    pub fn load(settings: &Settings, context: &Context) -> Result<Self> {
+        let options = read_options(settings, context.memory)?;
+        let table = settings.read("data", |source| data::read(source, &options, &context.task))?;
+        let note = |remark| Note { code: "skipped-line", message: format!("Left out: {remark}.") };
+        Ok(Self { notes: table.remarks.iter().map(note).collect(), table })
+    }
+
+    /// Drops the rows in which a column in use, given by position, is missing. Afterwards those
+    /// columns have one length and no gaps. Typed columns of unequal length are refused.
+    pub fn drop_missing(&mut self, used: &[usize]) -> Result<()> {
+        if self.table.is_typed() {
+            self.check_lengths(used, "rows need a value from each")?;
+        }
+        let columns: Vec<&Column> = used.iter().map(|&index| &self.table.columns[index]).collect();
+        let rows = columns.iter().map(|column| column.len()).max().unwrap_or(0);
+        if let Some((kept, note)) = complete_rows(&self.table, &columns, rows)? {
+            self.table = Arc::new(self.table.select(&kept));
+            self.notes.push(note);
+        }
+        Ok(())
+    }
+
+    /// Drops each column's own missing values, for columns that are separate samples. Rows then no
+    /// longer line up, with each other or with the file.
+    pub fn drop_missing_apart(&mut self, used: &[usize]) -> Result<()> {
+        for &index in used {
+            let column = &self.table.columns[index];
+            if let Some((kept, note)) = complete_rows(&self.table, &[column], column.len())? {
+                let column = column.select(&kept);
+                Arc::make_mut(&mut self.table).columns[index] = column;
+                self.notes.push(note);
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses columns of unequal length, ending the message with `remedy`.
+    pub fn check_lengths(&self, used: &[usize], remedy: &str) -> Result<()> {
+        let mut columns = used.iter().map(|&index| &self.table.columns[index]);
+        let Some(first) = columns.next() else { return Ok(()) };
+        let Some(other) = columns.find(|other| other.len() != first.len()) else { return Ok(()) };
+        let (a, b, m, n) = (&first.name, &other.name, first.len(), other.len());
+        let message = format!("columns `{a}` and `{b}` differ in length ({m} and {n}); {remedy}");
+        Err(Error::new(message).of("data"))
+    }
+}
+
+/// Those of the first `rows` rows that have all the columns, and a note; `None` if all have.
+fn complete_rows(
+    table: &Table,
+    columns: &[&Column],
+    rows: usize,
+) -> Result<Option<(Vec<usize>, Note)>> {
+    const LISTED: usize = 5;
+    let has_gaps = |column: &&&Column| (0..rows).any(|row| column.is_missing(row));
+    let gapped: Vec<&&Column> = columns.iter().filter(has_gaps).collect();
+    if gapped.is_empty() {
+        return Ok(None);
+    }
+    let is_complete = |row: &usize| !gapped.iter().any(|column| column.is_missing(*row));
+    let (kept, dropped): (Vec<usize>, Vec<usize>) = (0..rows).partition(is_complete);
+    let names: Vec<String> = gapped.iter().map(|column| format!("`{}`", column.name)).collect();
+    let names = names.join(" or ");
+    if kept.is_empty() {
+        let message =
+            format!("no rows are left: {names} is missing in every row of {}", table.name);
+        return Err(Error::new(message).of("data"));
+    }
+    let places: Vec<String> = dropped.iter().take(LISTED).map(|&row| table.place(row)).collect();
+    let (places, more) = (places.join(", "), if dropped.len() > LISTED { "…" } else { "" });
+    let (dropped, rows) = (count(dropped.len() as u64), count(rows as u64));
+    let message =
+        format!("Dropped {dropped} of {rows} rows, where {names} is missing ({places}{more}).");
+    Ok(Some((kept, Note { code: "dropped-rows", message })))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::task::Task;
+
+    fn input(source: &str) -> Input {
+        let table = data::read(source, &ReadOptions::default(), &Task::default()).unwrap();
+        Input { table, notes: Vec::new() }
+    }
+
+    /// R: sum(complete.cases(airquality[c("Ozone", "Temp")])) is 116.
+    #[test]
+    fn only_the_columns_in_use_decide_which_rows_drop() {
+        let mut air = input("airquality");
+        air.drop_missing(&[0, 3]).unwrap();
+        assert_eq!((air.table.rows(), air.table.place(4).as_str()), (116, "line 7"));
+        assert!(air.notes[0].message.starts_with("Dropped 37 of 153 rows, where `ozone` is"));
+    }
+
+    #[test]
+    fn separate_samples_lose_only_their_own_gaps() {
+        let mut samples = input("x = c(1, NA, 3); y = c(4, 5)");
+        assert!(samples.drop_missing(&[0, 1]).unwrap_err().message.contains("length"));
+        samples.drop_missing_apart(&[0, 1]).unwrap();
+        let values = |index: usize| samples.table.columns[index].numbers().unwrap().to_vec();
+        assert_eq!((values(0), values(1)), (vec![1.0, 3.0], vec![4.0, 5.0]));
+    }
+}
