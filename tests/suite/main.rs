@@ -1,2 +1,4 @@
 //! The tests that use buffon from outside: one binary, with a module for each subject.
 mod data;
+
+mod distributions;
