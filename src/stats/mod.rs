@@ -1,5 +1,6 @@
 //! Statistics as functions of slices.
 
+pub mod diagnostics;
 mod histogram;
 mod merge;
 mod moments;

@@ -2,3 +2,4 @@
 mod data;
 
 mod distributions;
+mod diagnostics;

@@ -1,0 +1,203 @@
+//! Draws sorted once, for their quantiles and both kinds of rank.
+//!
+//! A rejected proposal repeats a draw, so what is sorted is runs of equal draws. Dealing them into
+//! buckets by value is several times faster than a library's comparison sort.
+
+use rayon::prelude::*;
+
+use super::{CHUNK, halves};
+use crate::error::Result;
+use crate::task::Task;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Run {
+    pub value: f64,
+    /// Where it starts, in the split chains laid end to end. Middle draws lie just past their end.
+    pub start: u32,
+    pub length: u32,
+}
+
+pub(super) struct Sorted {
+    pub runs: Vec<Run>,
+    /// The length of a split chain, and of all of them together.
+    pub half: usize,
+    pub ranked: usize,
+    /// The number of draws up to the end of each group of [`Self::GROUP`] runs.
+    counts: Vec<usize>,
+}
+
+impl Sorted {
+    const GROUP: usize = 64;
+
+    /// The chains have one length, at least 1, and fewer than 2³² draws in all, which are finite.
+    pub fn new(chains: &[&[f64]], task: &Task) -> Result<Self> {
+        let half = chains[0].len() / 2;
+        let ranked = 2 * half * chains.len();
+        let mut unsorted = Vec::with_capacity(ranked + chains.len());
+        for (index, draws) in halves(chains).iter().enumerate() {
+            for (chunk, draws) in draws.chunks(RUNS_AT_ONCE).enumerate() {
+                task.check()?;
+                add_runs(&mut unsorted, draws, index * half + chunk * RUNS_AT_ONCE);
+            }
+        }
+        let middles = chains.iter().filter(|chain| chain.len() % 2 == 1);
+        unsorted.extend(middles.map(|chain| Run {
+            value: chain[half],
+            start: ranked as u32,
+            length: 1,
+        }));
+        let runs = sorted(&unsorted, 0, task)?;
+        let add = |total: &mut usize, group: &[Run]| {
+            *total += group.iter().map(|run| run.length as usize).sum::<usize>();
+            Some(*total)
+        };
+        let counts = runs.chunks(Self::GROUP).scan(0, add).collect();
+        Ok(Self { runs, half, ranked, counts })
+    }
+
+    fn len(&self) -> usize {
+        self.counts.last().copied().unwrap_or(0)
+    }
+
+    /// The draw with this many before it.
+    fn nth(&self, index: usize) -> f64 {
+        let group = self.counts.partition_point(|&count| count <= index);
+        let mut count = group.checked_sub(1).map_or(0, |before| self.counts[before]);
+        let reaches = |run: &&Run| {
+            count += run.length as usize;
+            count > index
+        };
+        self.runs.iter().skip(group * Self::GROUP).find(reaches).map_or(f64::NAN, |run| run.value)
+    }
+
+    /// R's type 7, rounded as R rounds it, since the tail ESS compares draws with it.
+    pub fn quantile(&self, probability: f64) -> f64 {
+        if !(0.0..=1.0).contains(&probability) {
+            return f64::NAN;
+        }
+        let place = 1.0 + (self.len() - 1) as f64 * probability;
+        let (low, high) = (self.nth(place as usize - 1), self.nth(place.ceil() as usize - 1));
+        if low == high { low } else { (1.0 - place.fract()) * low + place.fract() * high }
+    }
+}
+
+const RUNS_AT_ONCE: usize = 256;
+
+/// Appends the runs of a few draws, with no branch on whether a draw repeats.
+fn add_runs(runs: &mut Vec<Run>, draws: &[f64], offset: usize) {
+    let (mut starts, mut count) = ([0; RUNS_AT_ONCE + 1], 1);
+    for (index, pair) in draws.windows(2).enumerate() {
+        starts[count] = index as u32 + 1;
+        count += usize::from(pair[0] != pair[1]);
+    }
+    starts[count] = draws.len() as u32;
+    runs.extend(starts[..=count].windows(2).map(|ends| Run {
+        value: draws[ends[0] as usize],
+        start: offset as u32 + ends[0],
+        length: ends[1] - ends[0],
+    }));
+}
+
+/// Deals runs into buckets of equal width, sorts the full buckets in the same way, and leaves the
+/// rest to an insertion sort. The order of ties does not depend on the number of threads.
+fn sorted(runs: &[Run], depth: usize, task: &Task) -> Result<Vec<Run>> {
+    const IN_CACHE: usize = 1 << 14;
+    const FULL: usize = 24;
+    let (low, high) = runs.iter().fold((f64::MAX, f64::MIN), |(low, high), run| {
+        (
+            if run.value < low { run.value } else { low },
+            if run.value > high { run.value } else { high },
+        )
+    });
+    let buckets = if runs.len() > IN_CACHE { 1024 } else { 2 * runs.len() };
+    let scale = (buckets as f64 - 0.5) / (high - low);
+    if depth > 5 || !scale.is_normal() {
+        let mut runs = runs.to_vec();
+        runs.sort_unstable_by(|a, b| a.value.total_cmp(&b.value));
+        return Ok(runs);
+    }
+    let (mut dealt, ends) =
+        deal(runs, buckets, |value| ((value - low) * scale) as u32 as usize, task)?;
+    let (mut rest, mut full, mut start) = (dealt.as_mut_slice(), Vec::new(), 0);
+    let mut taken = 0;
+    for end in ends.into_iter().map(|end| end as usize) {
+        if end - start > FULL {
+            let (bucket, after) = rest[start - taken..].split_at_mut(end - start);
+            full.push(bucket);
+            (rest, taken) = (after, end);
+        }
+        start = end;
+    }
+    let sort = |bucket: &mut [Run]| {
+        sorted(bucket, depth + 1, task).map(|runs| bucket.copy_from_slice(&runs))
+    };
+    if runs.len() > IN_CACHE {
+        full.into_par_iter().try_for_each(sort)?;
+    } else {
+        full.into_iter().try_for_each(sort)?;
+    }
+    insertion_sort(&mut dealt);
+    Ok(dealt)
+}
+
+/// The runs in order of bucket, and where each bucket ends.
+fn deal(
+    runs: &[Run],
+    buckets: usize,
+    bucket: impl Fn(f64) -> usize,
+    task: &Task,
+) -> Result<(Vec<Run>, Vec<u32>)> {
+    let mut next = vec![0_u32; buckets];
+    runs.iter().for_each(|run| next[bucket(run.value)] += 1);
+    next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+    let mut dealt = vec![Run::default(); runs.len()];
+    for chunk in runs.chunks(CHUNK) {
+        task.check()?;
+        for run in chunk {
+            let place = &mut next[bucket(run.value)];
+            dealt[*place as usize] = *run;
+            *place += 1;
+        }
+    }
+    Ok((dealt, next))
+}
+
+fn insertion_sort(runs: &mut [Run]) {
+    for end in 1..runs.len() {
+        let (run, mut place) = (runs[end], end);
+        if runs[end - 1].value <= run.value {
+            continue;
+        }
+        while place > 0 && runs[place - 1].value > run.value {
+            runs[place] = runs[place - 1];
+            place -= 1;
+        }
+        runs[place] = run;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Stream;
+
+    #[test]
+    fn agrees_with_a_comparison_sort_on_ties_and_wild_tails() {
+        let shapes: [fn(f64) -> f64; 5] = [
+            |u| u,
+            |u| (u * 3.0).floor(),
+            |u| libm::exp(1400.0 * (u - 0.5)),
+            |u| 1.0 / (u - 0.5),
+            |u| (u - 0.5) * f64::MAX * 2.0,
+        ];
+        for (shape, length) in shapes.into_iter().flat_map(|shape| [(shape, 7), (shape, 20_001)]) {
+            let mut draws = vec![0.0; 2 * length];
+            Stream::new(2, 0).fill_uniform(&mut draws);
+            draws.iter_mut().for_each(|draw| *draw = shape(*draw));
+            let chains: Vec<&[f64]> = draws.chunks(length).collect();
+            let sorted = Sorted::new(&chains, &Task::default()).unwrap();
+            draws.sort_by(f64::total_cmp);
+            assert!(draws.iter().enumerate().all(|(index, draw)| sorted.nth(index) == *draw));
+        }
+    }
+}
