@@ -1,8 +1,11 @@
 //! A terminal explorer for simulation-based statistics. docs/architecture.md maps the modules.
 
+pub mod cli;
 pub mod data;
 pub mod engine;
 pub mod error;
+pub mod export;
+pub mod flags;
 pub mod math;
 pub mod random;
 pub mod report;

@@ -12,7 +12,7 @@ mod topic;
 pub mod trials;
 
 pub use checkpoint::Checkpointed;
-pub use run::Run;
+pub use run::{Run, quoted};
 pub use setting::{Kind, MAX_TRIALS, Setting, parse_count, parse_number, parse_numbers};
 pub use settings::Settings;
 pub use simulation::{Context, Detail, Request, RowSink, Simulation, Status};

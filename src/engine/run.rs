@@ -29,36 +29,70 @@ impl Run {
             .then_some(length)
     }
 
-    /// The shell command that gives `report` again, stopping at a step if the run is unfinished.
-    pub fn command(&self, report: &Report, stop_after: Option<u64>) -> String {
+    /// The settings, with those that the run chose by the machine written in.
+    pub fn stated(&self, report: &Report) -> Settings {
         let mut settings = self.settings.clone();
         for (name, value) in &report.chosen {
             settings.set(name, [value.as_str()]).ok();
         }
-        let mut words = vec!["buffon run".to_owned(), self.topic.name.to_owned()];
+        settings
+    }
+
+    /// The shell command that gives `report` again, stopping at a step if the run is unfinished.
+    pub fn command(&self, report: &Report, stop_after: Option<u64>) -> String {
+        let words = self.words(report, stop_after);
+        let words: Vec<_> = words.iter().map(|word| quoted(word)).collect();
+        format!("buffon run {}", words.join(" "))
+    }
+
+    /// The words of that command from the topic on, unquoted.
+    pub fn words(&self, report: &Report, stop_after: Option<u64>) -> Vec<String> {
+        let settings = self.stated(report);
+        let (mut positionals, mut flags) = (Vec::new(), Vec::new());
         for setting in settings.applicable() {
             for value in settings.given(setting.name) {
-                words.push(match setting.kind {
-                    Kind::Flag if value == "true" => setting.flag(),
-                    Kind::Flag => continue,
-                    _ if setting.is_positional => quoted(value).into_owned(),
-                    _ => format!("{} {}", setting.flag(), quoted(value)),
-                });
+                match setting.kind {
+                    _ if setting.is_positional => positionals.push(value.clone()),
+                    Kind::Flag if value == "true" => flags.push(setting.flag()),
+                    kind if kind == Kind::Flag || Self::is_like_a_flag(value) => {
+                        flags.push(format!("{}={value}", setting.flag()));
+                    }
+                    _ => flags.extend([setting.flag(), value.clone()]),
+                }
             }
         }
-        words.push(format!("--seed {}", self.seed));
-        words.extend(stop_after.map(|step| format!("--stop-after {step}")));
-        words.join(" ")
+        flags.extend(["--seed".to_owned(), self.seed.to_string()]);
+        if let Some(step) = stop_after {
+            flags.extend(["--stop-after".to_owned(), step.to_string()]);
+        }
+        let topic = vec![self.topic.name.to_owned()];
+        if positionals.iter().any(|word| Self::is_like_a_flag(word)) {
+            return [topic, flags, vec!["--".to_owned()], positionals].concat();
+        }
+        [topic, positionals, flags].concat()
+    }
+
+    /// Whether the command line takes a word for a flag. Any other word is a value, such as `-x^2`.
+    pub fn is_like_a_flag(word: &str) -> bool {
+        word.starts_with("--") || matches!(word, "-h" | "-V")
     }
 }
 
 /// One word for a POSIX shell. Plain single quotes read better in a handout than a library's mix of
-/// quoting styles.
-fn quoted(word: &str) -> Cow<'_, str> {
+/// quoting styles. A character that would act on a terminal is left for `printf` to make.
+pub fn quoted(word: &str) -> Cow<'_, str> {
     let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "+,-./:=@_".contains(letter);
     if word.chars().all(is_plain) {
-        word.into()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''")).into()
+        return word.into();
     }
+    let spelled = word.chars().map(|letter| match letter {
+        '\'' => r"'\''".to_owned(),
+        _ if letter.is_control() && !matches!(letter, '\n' | '\t') => {
+            let bytes = letter.to_string().into_bytes();
+            let octal: Vec<_> = bytes.iter().map(|byte| format!(r"\{byte:03o}")).collect();
+            format!("'\"$(printf '{}')\"'", octal.concat())
+        }
+        _ => letter.to_string(),
+    });
+    format!("'{}'", spelled.collect::<String>()).into()
 }

@@ -1,5 +1,7 @@
 //! The tests that use buffon from outside: one binary, with a module for each subject.
 mod data;
 
-mod distributions;
+mod command_line;
 mod diagnostics;
+mod distributions;
+mod support;

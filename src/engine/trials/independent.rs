@@ -134,6 +134,7 @@ impl<T: Trials> Simulation for Independent<T> {
             if step % len == 0 {
                 self.blocks.simulate(&mut block, step / len, task);
                 task.check()?;
+                task.set_progress(step as f64 / self.steps as f64);
             }
             cells.clear();
             cells.push(Value::Count(step + 1));

@@ -1,0 +1,81 @@
+//! The command line. Its commands and flags are generated from the topic registry.
+
+mod commands;
+mod headless;
+mod limits;
+mod output;
+mod progress;
+mod signals;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::ArgMatches;
+
+use crate::error::{Error, Result};
+use crate::export::{printable, reason};
+use crate::flags::{self, Typed};
+use crate::{refuse, topics};
+
+/// The exit statuses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Exit {
+    Done = 0,
+    BadInput = 2,
+    CheckFailed = 3,
+    Interrupted = 130,
+}
+
+/// Runs the process's command line. An error is something that no input explains.
+pub fn main() -> color_eyre::Result<ExitCode> {
+    let signals = signals::Signals::default();
+    let exit = words().and_then(|words| dispatch(&words, &signals)).unwrap_or_else(|error| {
+        complain(&error.to_string());
+        if signals.task.is_cancelled() { Exit::Interrupted } else { Exit::BadInput }
+    });
+    Ok(ExitCode::from(exit as u8))
+}
+
+fn words() -> Result<Vec<String>> {
+    let text = |word: std::ffi::OsString| {
+        word.into_string().map_err(|word| Error::new(format!("`{}` is not UTF-8", word.display())))
+    };
+    std::env::args_os().skip(1).map(text).collect()
+}
+
+fn dispatch(words: &[String], signals: &signals::Signals) -> Result<Exit> {
+    let matches = match flags::parse(commands::for_words(words), words) {
+        Ok(matches) => matches,
+        Err(error) if error.use_stderr() => return Err(flags::refusal(&error)),
+        Err(help) => return print(help.to_string().as_bytes()),
+    };
+    match matches.subcommand() {
+        Some(("run", matches)) => run(matches, signals),
+        Some(("completions", matches)) => print(&commands::completions(matches)),
+        _ => run(&matches, signals),
+    }
+}
+
+fn run(matches: &ArgMatches, signals: &signals::Signals) -> Result<Exit> {
+    let Some((name, matches)) = matches.subcommand() else {
+        let names: Vec<_> = topics::TOPICS.iter().map(|topic| topic.name).collect();
+        refuse!("name a topic to run: {}", names.join(", "));
+    };
+    headless::run(Typed::read(topics::named(name)?, matches)?, matches, signals)
+}
+
+/// Writes to standard output. A reader that has gone, such as `head`, is no error.
+fn print(bytes: &[u8]) -> Result<Exit> {
+    let mut out = io::stdout().lock();
+    match out.write_all(bytes).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            refuse!("cannot write to standard output: {}", reason(&error))
+        }
+        _ => Ok(Exit::Done),
+    }
+}
+
+/// Writes a line to standard error, if there still is one.
+fn complain(message: &str) {
+    writeln!(io::stderr(), "{}", printable(message)).ok();
+}
