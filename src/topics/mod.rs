@@ -1,5 +1,6 @@
 //! The registry of topics. A new topic is one module and one line here.
 
+pub mod chains;
 pub mod figures;
 pub mod input;
 mod needle;

@@ -50,8 +50,8 @@ pub enum Trouble {
 }
 
 /// Summarises quantities with the same number of draws, which share a table of normal scores.
-pub struct Summarizer<'a> {
-    probabilities: &'a [f64],
+pub struct Summarizer {
+    probabilities: Vec<f64>,
     scores: Scores,
     draws: usize,
 }
@@ -61,11 +61,12 @@ pub fn summarize(chains: &[&[f64]], probabilities: &[f64], task: &Task) -> Resul
     Summarizer::new(chains.len(), shortest(chains), 1, probabilities).summarize(chains, task)
 }
 
-impl<'a> Summarizer<'a> {
+impl Summarizer {
     /// For about `quantities` quantities, each with `chains` chains of `draws` draws.
-    pub fn new(chains: usize, draws: usize, quantities: usize, probabilities: &'a [f64]) -> Self {
+    pub fn new(chains: usize, draws: usize, quantities: usize, probabilities: &[f64]) -> Self {
         let ranked = chains * (draws / 2 * 2);
-        Self { probabilities, scores: Scores::new(ranked, quantities), draws: chains * draws }
+        let scores = Scores::new(ranked, quantities);
+        Self { probabilities: probabilities.to_vec(), scores, draws: chains * draws }
     }
 
     /// Fails if cancelled, or if the chains are not of the size given to [`Self::new`].
@@ -124,7 +125,7 @@ impl<'a> Summarizer<'a> {
 }
 
 impl Summary {
-    pub fn undefined(quantiles: usize, trouble: Option<Trouble>) -> Self {
+    fn undefined(quantiles: usize, trouble: Option<Trouble>) -> Self {
         Self {
             mean: f64::NAN,
             sd: f64::NAN,
