@@ -2,6 +2,7 @@
 
 pub mod diagnostics;
 mod histogram;
+pub mod hypothesis;
 mod merge;
 mod moments;
 mod proportion;

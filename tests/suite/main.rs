@@ -5,3 +5,4 @@ mod command_line;
 mod diagnostics;
 mod distributions;
 mod support;
+mod hypothesis;
