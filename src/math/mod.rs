@@ -1,6 +1,7 @@
 //! Vector kernels, special functions, quadrature and roots.
 
 pub mod elementary;
+pub mod primes;
 pub mod quadrature;
 pub mod roots;
 pub mod simd;

@@ -1,5 +1,6 @@
 //! Streams, block samplers and the table of distributions.
 
+pub mod congruential;
 pub mod family;
 pub mod law;
 pub mod stream;

@@ -2,6 +2,7 @@
 
 pub mod chains;
 pub mod figures;
+mod generator;
 pub mod input;
 mod needle;
 
@@ -13,6 +14,7 @@ use crate::refuse;
 #[rustfmt::skip]
 pub static TOPICS: &[&Topic] = &[
     &needle::TOPIC,
+    &generator::TOPIC,
 ];
 
 pub fn named(name: &str) -> Result<&'static Topic> {

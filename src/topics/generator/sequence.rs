@@ -1,0 +1,228 @@
+//! One generator's sequence, drawn in order and tested as it grows.
+
+use super::cells::{Cells, Fit};
+use super::figures;
+use super::source::{Design, Source};
+use crate::engine::{Context, Request, RowSink, Settings, Simulation, Status};
+use crate::error::Result;
+use crate::report::number::{count, fixed, percent};
+use crate::report::{Column, Entry, Figure, Ink, Report, Table, Value};
+use crate::task::Task;
+
+const CHUNK: u64 = 12_288;
+/// The numbers that the scatter plots show.
+const PLOTTED: u64 = 3600;
+/// The raw integers that the recurrence shows.
+const RECENT: usize = 6;
+/// A test fails when its p-value is this close to 0 or 1.
+const SUSPECT: f64 = 1e-4;
+
+struct Sequence {
+    design: Design,
+    seed: u64,
+    period: Value,
+    /// The normal of the planes that hold the triples, for a congruential generator.
+    planes: Option<[i128; 3]>,
+    angle: f64,
+    total: u64,
+    steps: u64,
+    source: Source,
+    /// The latest raw integers, oldest first. The seed comes before the first.
+    recent: Vec<u64>,
+    singles: Cells<1, 8>,
+    pairs: Cells<2, 6>,
+    triples: Cells<3, 4>,
+}
+
+pub fn build(settings: &Settings, context: &Context) -> Result<Box<dyn Simulation>> {
+    let (design, seed) = (Design::read(settings, context.seed)?, context.seed);
+    Ok(Box::new(Sequence {
+        design,
+        seed,
+        period: design.period(seed),
+        planes: if let Design::Congruential(map) = design { Some(map.planes()) } else { None },
+        angle: settings.number("angle")?,
+        total: settings.count("draws")?,
+        steps: 0,
+        source: design.start(seed),
+        recent: vec![seed],
+        singles: Cells::new(),
+        pairs: Cells::new(),
+        triples: Cells::new(),
+    }))
+}
+
+impl Sequence {
+    /// The first numbers from a seed, no more than have been drawn.
+    fn opening(&self, seed: u64, most: u64) -> Vec<f64> {
+        let mut raws = vec![0; self.steps.min(most) as usize];
+        self.design.start(seed).fill(&mut raws);
+        raws.into_iter().map(self.design.scaling()).collect()
+    }
+
+    fn figures(&self) -> Vec<Figure> {
+        const RANDU: [i128; 3] = [9, -6, 1];
+        let uniforms = self.opening(self.seed, PLOTTED);
+        // The explorer's steps grow geometrically, so this turns the cube at an even rate.
+        let to_come = 1.0 - libm::log1p(self.steps as f64) / libm::log1p(self.total as f64);
+        let seeds = [self.seed, self.seed.wrapping_add(1)];
+        vec![
+            figures::cube(&uniforms, self.planes.unwrap_or(RANDU), self.angle - 120.0 * to_come),
+            self.recurrence(),
+            figures::lag_plot(&uniforms),
+            figures::histogram(&self.singles.pooled(5)),
+            figures::two_seeds(seeds.map(|seed| (seed, self.opening(seed, 20)))),
+        ]
+    }
+
+    fn recurrence(&self) -> Figure {
+        let (scale, width) = (self.design.scaling(), (self.design.range() - 1).to_string().len());
+        let row = |&raw: &u64| format!("{raw:>width$}  {}", fixed(scale(raw), 4));
+        let heading = [format!("x ← {}", self.design.rule("x")), format!("{:>width$}  u", "x")];
+        Figure::text(
+            "The recurrence",
+            heading.into_iter().chain(self.recent[1..].iter().rev().map(row)).collect(),
+        )
+    }
+
+    fn account(&self) -> Vec<String> {
+        let [.., before, raw] = self.recent[..] else { return Vec::new() };
+        let (rule, range) = (self.design.rule(&before.to_string()), self.design.range());
+        vec![
+            format!("Number {}: x = {rule} = {raw}.", count(self.steps)),
+            format!("u = {raw} / {range} = {}.", fixed(self.design.scaling()(raw), 6)),
+        ]
+    }
+
+    fn has_repeated(&self) -> bool {
+        self.period.number() < self.steps as f64
+    }
+
+    /// How many planes can hold triples, if so few that they show.
+    fn few_planes(&self) -> Option<i128> {
+        let Design::Congruential(map) = self.design else { return None };
+        let reach: i128 = self.planes?.iter().map(|part| part.abs()).sum();
+        Some((reach - i128::from(map.c == 0)).max(1)).filter(|&planes| planes <= 50)
+    }
+
+    fn summary(&self, fits: &[(&str, Fit)]) -> String {
+        let failed = fits.iter().find(|(_, fit)| is_suspect(fit));
+        match (failed, self.few_planes()) {
+            _ if self.period == Value::Count(1) => "The generator gets stuck on one value.".into(),
+            _ if self.has_repeated() => {
+                format!("The numbers repeat after {}.", count(self.period.number() as u64))
+            }
+            (Some((name, fit)), _) if fit.p_value > 0.5 => {
+                format!("The {name} are spread too evenly to be random.")
+            }
+            (Some(("triples", _)), Some(planes)) => {
+                format!("The triples fail their test: all lie on at most {planes} planes.")
+            }
+            (Some((name, _)), _) => format!("The {name} fail their test: they are not uniform."),
+            _ if fits[0].1.p_value.is_nan() => "There are too few numbers to test yet.".into(),
+            _ => "No test has found a pattern so far.".into(),
+        }
+    }
+
+    fn add_notes(&self, report: &mut Report, triples: &Fit) {
+        if self.steps > 0 && triples.p_value.is_nan() {
+            let message = "A χ² test is undefined until each cell expects 5: that takes 10 draws \
+                for single numbers, 40 for pairs and 120 for triples.";
+            report.note("few-draws", message);
+        }
+        if self.has_repeated() {
+            let fresh = percent(self.period.number() / self.steps as f64);
+            let message = format!("One cycle is only {fresh} of the draws; the rest repeat it.");
+            report.note("repeats", message);
+        }
+        if let (Some(planes), Some([a, b, c])) = (self.few_planes(), self.planes) {
+            let term = |h: i128| format!("{} {}", if h < 0 { '−' } else { '+' }, h.abs());
+            let sum = format!("{a}u₁ {}u₂ {}u₃", term(b), term(c));
+            report.note("planes", format!("In every triple, {sum} takes one of {planes} values."));
+        }
+    }
+}
+
+fn is_suspect(fit: &Fit) -> bool {
+    fit.p_value < SUSPECT || fit.p_value > 1.0 - SUSPECT
+}
+
+fn table(fits: &[(&str, Fit)]) -> Table {
+    let columns = [("p_value", "p"), ("statistic", "χ²"), ("cells", "cells")];
+    let mut table =
+        Table::new("tests", "test", columns.map(|(key, label)| Column::new(key, label)).to_vec());
+    for (name, fit) in fits {
+        let ink = if is_suspect(fit) { Ink::Alert } else { Ink::Plain };
+        table.add(*name, ink, [Value::from(fit.p_value), fit.statistic.into(), fit.cells.into()]);
+    }
+    table
+}
+
+impl Simulation for Sequence {
+    fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    fn total(&self) -> u64 {
+        self.total
+    }
+
+    fn advance(&mut self, steps: u64, task: &Task) -> Result<Status> {
+        let target = self.steps.saturating_add(steps).min(self.total);
+        let (scale, mut raws) = (self.design.scaling(), Vec::new());
+        while self.steps < target && !task.is_cancelled() {
+            raws.resize((target - self.steps).min(CHUNK) as usize, 0);
+            self.source.fill(&mut raws);
+            let bytes: Vec<u8> = raws.iter().map(|&raw| (256.0 * scale(raw)) as u8).collect();
+            self.singles.add(&bytes);
+            self.pairs.add(&bytes);
+            self.triples.add(&bytes);
+            self.recent.extend(&raws[raws.len().saturating_sub(RECENT + 1)..]);
+            self.recent.drain(..self.recent.len().saturating_sub(RECENT + 1));
+            self.steps += raws.len() as u64;
+        }
+        Ok(if self.steps == self.total { Status::Done } else { Status::More })
+    }
+
+    fn report(&mut self, _: &Request, _: &Task) -> Report {
+        let fits = [
+            ("singles", self.singles.fit()),
+            ("pairs", self.pairs.fit()),
+            ("triples", self.triples.fit()),
+        ];
+        let mut report = Report {
+            summary: self.summary(&fits),
+            account: self.account(),
+            figures: self.figures(),
+            ..Report::default()
+        };
+        report.add(Entry::new("last", "last", self.recent[self.recent.len() - 1]));
+        report.add(Entry::new("period", "period", self.period.clone()));
+        for (key, (_, fit)) in ["uniformity_p", "pairs_p", "triples_p"].into_iter().zip(&fits) {
+            report.add(Entry::unlisted(key, fit.p_value));
+        }
+        report.add(Entry::unlisted("draws", self.steps));
+        report.add_table(table(&fits));
+        self.add_notes(&mut report, &fits[2].1);
+        report
+    }
+
+    fn save(&mut self, sink: &mut dyn RowSink, task: &Task) -> Result<()> {
+        sink.header(&["draw", "x", "u"].map(String::from))?;
+        let (mut source, scale) = (self.design.start(self.seed), self.design.scaling());
+        for first in (0..self.steps).step_by(CHUNK as usize) {
+            task.check()?;
+            let mut raws = vec![0; (self.steps - first).min(CHUNK) as usize];
+            source.fill(&mut raws);
+            for (draw, raw) in (first + 1..).zip(raws) {
+                sink.row(&[draw.into(), raw.into(), scale(raw).into()])?;
+            }
+        }
+        Ok(())
+    }
+
+    fn lengthen(&mut self, length: u64) -> bool {
+        self.total = length;
+        true
+    }
+}

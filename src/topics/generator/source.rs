@@ -1,0 +1,118 @@
+//! The generators on show, each with its own raw integers.
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{Rng, SeedableRng};
+use rand_mt::Mt;
+
+use crate::engine::{Settings, parse_count};
+use crate::error::{Error, Result};
+use crate::random::congruential::Congruence;
+use crate::refuse;
+use crate::report::Value;
+
+#[derive(Clone, Copy)]
+pub enum Design {
+    Congruential(Congruence),
+    Twister,
+    Xoshiro,
+}
+
+pub enum Source {
+    Congruential(Congruence, u64),
+    Twister(Box<Mt>),
+    Xoshiro(Xoshiro256PlusPlus),
+}
+
+impl Design {
+    pub fn read(settings: &Settings, seed: u64) -> Result<Self> {
+        Ok(match settings.text("kind")? {
+            "mt19937" if seed > u32::MAX.into() => {
+                refuse!("the --seed of mt19937 must be from 0 to {}; it is {seed}", u32::MAX)
+            }
+            "mt19937" => Self::Twister,
+            "xoshiro" => Self::Xoshiro,
+            _ => Self::Congruential(Congruence {
+                a: settings.count("a")?,
+                c: settings.count("c").unwrap_or(0),
+                m: settings.read("m", modulus)?,
+            }),
+        })
+    }
+
+    pub fn start(self, seed: u64) -> Source {
+        match self {
+            Self::Congruential(map) => Source::Congruential(map, seed),
+            Self::Twister => Source::Twister(Box::new(Mt::new(seed as u32))),
+            Self::Xoshiro => Source::Xoshiro(Xoshiro256PlusPlus::seed_from_u64(seed)),
+        }
+    }
+
+    /// One more than the largest raw integer.
+    pub fn range(self) -> u128 {
+        match self {
+            Self::Congruential(map) => map.m,
+            Self::Twister => 1 << 32,
+            Self::Xoshiro => 1 << 64,
+        }
+    }
+
+    /// From a raw integer to a number in [0, 1).
+    pub fn scaling(self) -> impl Fn(u64) -> f64 + Copy {
+        let range = self.range() as f64;
+        move |raw| (raw as f64 / range).min(1f64.next_down())
+    }
+
+    pub fn period(self, seed: u64) -> Value {
+        match self {
+            Self::Congruential(map) => {
+                let period = map.period(seed);
+                u64::try_from(period).map_or(Value::Number(period as f64), Value::Count)
+            }
+            Self::Twister => "2^19937 - 1".into(),
+            Self::Xoshiro => "2^256 - 1".into(),
+        }
+    }
+
+    /// How a raw integer is made from the one before.
+    pub fn rule(self, before: &str) -> String {
+        match self {
+            Self::Congruential(Congruence { a, c: 0, m }) => format!("{a} × {before} mod {m}"),
+            Self::Congruential(Congruence { a, c, m }) => format!("({a} × {before} + {c}) mod {m}"),
+            Self::Twister => "next of 624 twisted words, tempered".to_owned(),
+            Self::Xoshiro => "rotate(s₀ + s₃, 23) + s₀".to_owned(),
+        }
+    }
+}
+
+impl Source {
+    pub fn fill(&mut self, raws: &mut [u64]) {
+        /// Leaping this far lets the processor work on several remainders at once.
+        const LEAP: usize = 8;
+        match self {
+            Self::Congruential(map, state) => {
+                let leap = map.repeated(LEAP as u128);
+                for i in 0..raws.len() {
+                    raws[i] = if i < LEAP { map.apply(*state) } else { leap.apply(raws[i - LEAP]) };
+                    *state = raws[i];
+                }
+            }
+            Self::Twister(twister) => raws.fill_with(|| twister.next_u32().into()),
+            Self::Xoshiro(xoshiro) => raws.fill_with(|| xoshiro.next_u64()),
+        }
+    }
+}
+
+/// A whole number, or a power with an offset such as `2^31 - 1`.
+fn modulus(text: &str) -> Result<u128> {
+    let text = text.replace(' ', "").replace("**", "^").replace('−', "-");
+    let whole = |text: &str| text.parse().ok().or_else(|| parse_count(text).map(i128::from));
+    let power = || {
+        let (base, rest) = text.split_once('^')?;
+        let (exponent, offset) = rest.find(['+', '-']).map_or((rest, "0"), |at| rest.split_at(at));
+        whole(base)?.checked_pow(exponent.parse().ok()?)?.checked_add(whole(offset)?)
+    };
+    let m = whole(&text).or_else(power).filter(|m| (2..=1 << 64).contains(m));
+    let message =
+        format!("--m must be a whole number from 2 to 2^64, such as 2^31 - 1, not `{text}`");
+    m.map(i128::unsigned_abs).ok_or_else(|| Error::new(message))
+}
