@@ -7,6 +7,7 @@ pub mod error;
 pub mod export;
 pub mod flags;
 pub mod math;
+pub mod plot;
 pub mod random;
 pub mod report;
 pub mod stats;

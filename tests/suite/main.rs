@@ -4,5 +4,6 @@ mod data;
 mod command_line;
 mod diagnostics;
 mod distributions;
+mod plot;
 mod support;
 mod hypothesis;

@@ -1,0 +1,169 @@
+//! The marks of one panel, gathered cell by cell before each cell becomes one symbol.
+
+use ratatui::style::Style;
+
+use super::fills::{self, Fill};
+use super::{Sheet, cell_at, glyph};
+use crate::plot::legend::{is_dashed, is_tagged, tags};
+use crate::plot::projection::Projection;
+use crate::plot::scene::Panel;
+use crate::plot::text::width;
+use crate::plot::{Colors, Glyphs, Look};
+use crate::report::{Figure, Ink, Layer, Mark, Point};
+
+/// What a pen left in a cell.
+#[derive(Clone, Copy)]
+pub struct Dots {
+    /// Bit 4 × column + row, counted from the bottom left, of 2 columns and 4 rows.
+    pub bits: u8,
+    pub ink: Ink,
+    pub pen: Pen,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pen {
+    Line,
+    /// A line in a lane that had no room of its own.
+    Lane,
+    /// The edge of a band, which gives way to everything.
+    Edge,
+    Scatter,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Spot {
+    pub fill: Fill,
+    pub dots: Option<Dots>,
+    pub symbol: Option<(char, Ink)>,
+}
+
+/// Rows are counted from the bottom.
+pub struct Canvas {
+    pub columns: u16,
+    pub rows: u16,
+    spots: Vec<Spot>,
+}
+
+pub fn draw(sheet: &mut Sheet, projection: &Projection, panel: &Panel) {
+    let (area, look) = (panel.area, sheet.look);
+    let spots = vec![Spot::default(); area.area() as usize];
+    let mut canvas = Canvas { columns: area.width, rows: area.height, spots };
+    fills::bars(&mut canvas, projection, &panel.layers);
+    for layer in &panel.layers {
+        canvas.layer(projection, layer, look);
+    }
+    for row in 0..area.height {
+        for column in 0..area.width {
+            if let Some((symbol, style)) = glyph::of(canvas.spot(column, row), look) {
+                sheet.put(area.x + column, area.bottom() - 1 - row, symbol, style);
+            }
+        }
+    }
+    for layer in &panel.layers {
+        let Mark::Label(point, text) = &layer.mark else { continue };
+        for (x, y) in projection.points(&[*point]) {
+            let text = look.fit(text, area.width.into());
+            let length = (width(&text) as u16).min(area.width);
+            let column = cell_at(x, area.width).saturating_sub(length / 2).min(area.width - length);
+            let row = area.bottom() - 1 - cell_at(y, area.height);
+            sheet.write(area.x + column, row, &text, Style::new().fg(look.color(layer.ink)).bold());
+        }
+    }
+}
+
+/// Whether a scatter is drawn in symbols, because nothing else would tell it from another.
+pub fn is_lettered(figure: &Figure, layer: &Layer, look: Look) -> bool {
+    let first = figure.layers.iter().find(|each| matches!(each.mark, Mark::Dots(_)));
+    let is_plain = look.colors == Colors::None || look.glyphs == Glyphs::Ascii;
+    is_plain && first.is_some_and(|first| first.ink != layer.ink)
+}
+
+impl Canvas {
+    pub fn spot(&mut self, column: u16, row: u16) -> &mut Spot {
+        &mut self.spots[usize::from(row) * usize::from(self.columns) + usize::from(column)]
+    }
+
+    fn layer(&mut self, projection: &Projection, layer: &Layer, look: Look) {
+        let (ink, figure) = (layer.ink, projection.figure);
+        match &layer.mark {
+            Mark::Dots(points) if !is_lettered(figure, layer, look) => {
+                for point in projection.points(points) {
+                    self.dot(self.dot_at(point), ink, Pen::Scatter);
+                }
+            }
+            Mark::Dots(points) | Mark::Markers(points) => {
+                for point in projection.points(points) {
+                    self.symbol(point, look.marker(ink), ink);
+                }
+            }
+            Mark::Density(grid) => fills::density(self, projection, grid, ink),
+            Mark::Band(spans) => {
+                fills::band(self, &projection.stretches(spans), ink);
+                self.stroke(&projection.strokes(&layer.mark), layer, Pen::Edge);
+            }
+            mark => {
+                let strokes = projection.strokes(mark);
+                self.stroke(
+                    &strokes,
+                    layer,
+                    if layer.lane.is_some() { Pen::Lane } else { Pen::Line },
+                );
+                if is_tagged(figure, layer) {
+                    for point in tags(&strokes, ink) {
+                        self.symbol(point, look.marker(ink), ink);
+                    }
+                }
+            }
+        }
+    }
+
+    fn symbol(&mut self, (x, y): Point, symbol: char, ink: Ink) {
+        self.spot(cell_at(x, self.columns), cell_at(y, self.rows)).symbol = Some((symbol, ink));
+    }
+
+    fn dot_at(&self, (x, y): Point) -> (u16, u16) {
+        (cell_at(x, 2 * self.columns), cell_at(y, 4 * self.rows))
+    }
+
+    fn stroke(&mut self, strokes: &[[Point; 2]], layer: &Layer, pen: Pen) {
+        let is_dashed = is_dashed(layer);
+        for &[from, to] in strokes {
+            let (first, last) = (self.dot_at(from), self.dot_at(to));
+            let steps = first.0.abs_diff(last.0).max(first.1.abs_diff(last.1));
+            for step in (0..=steps).filter(|step| !is_dashed || step % 4 < 2) {
+                let time = f64::from(step) / f64::from(steps.max(1));
+                let between = |from: u16, to: u16| {
+                    (f64::from(from) + time * (f64::from(to) - f64::from(from))).round() as u16
+                };
+                self.dot((between(first.0, last.0), between(first.1, last.1)), layer.ink, pen);
+            }
+        }
+    }
+
+    /// A cell has one colour. Lines that cross share it; otherwise the later mark replaces the
+    /// earlier, so that no point is shown in another's colour.
+    fn dot(&mut self, (x, y): (u16, u16), ink: Ink, pen: Pen) {
+        let (column, row) = (x / 2, y / 4);
+        let new = Dots { bits: 1 << (4 * (x % 2) + y % 4), ink, pen };
+        let dots = &mut self.spot(column, row).dots;
+        let Some(old) = dots else { return *dots = Some(new) };
+        let both = Dots { bits: old.bits | new.bits, ..new };
+        *old = match (old.pen, pen) {
+            (Pen::Edge, Pen::Edge) => both,
+            (_, Pen::Edge) => *old,
+            _ if old.ink == ink => both,
+            (Pen::Lane, Pen::Lane) if !takes_turn(ink, column, row) => {
+                Dots { ink: old.ink, ..both }
+            }
+            (Pen::Line | Pen::Lane, Pen::Line | Pen::Lane) if old.ink != Ink::Muted => both,
+            _ => new,
+        };
+    }
+}
+
+/// Overprinted chains share the cells out evenly: the k-th takes one in k from those before it.
+fn takes_turn(ink: Ink, column: u16, row: u16) -> bool {
+    let Ink::Series(index) = ink else { return true };
+    let cell = (u64::from(column) << 16 | u64::from(row)) ^ (index as u64) << 32;
+    (cell.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40).is_multiple_of(index as u64 % 64 + 1)
+}

@@ -1,0 +1,111 @@
+//! The one symbol and style that best show what a cell holds.
+
+use ratatui::style::Style;
+
+use super::canvas::{Dots, Pen, Spot, is_lettered};
+use super::fills::{Bar, Fill, pattern};
+use crate::plot::legend::{is_dashed, is_tagged};
+use crate::plot::{Colors, Glyphs, Look};
+use crate::report::{Figure, Ink, Layer, Mark};
+
+pub fn of(spot: &Spot, look: Look) -> Option<(char, Style)> {
+    let is_filled = !matches!(spot.fill, Fill::Empty);
+    let dots = spot.dots.filter(|dots| !(dots.pen == Pen::Edge && is_filled));
+    let over = spot.symbol.or(dots.map(|dots| (dotted(dots, look), dots.ink)));
+    match (over, spot.fill) {
+        (Some((_, Ink::Muted)) | None, Fill::Bar(bar)) => Some(block(bar, look)),
+        (Some((symbol, ink)), Fill::Bar(bar)) => Some(over_bar(symbol, ink, bar, look)),
+        (Some((symbol, ink)), _) => Some((symbol, look.style(ink))),
+        (None, Fill::Shade(level, ink)) => Some((shade(level, look), look.style(ink))),
+        (None, Fill::Empty) => None,
+    }
+}
+
+/// A curve in front of a bar, which becomes the cell's background if it fills most of it.
+fn over_bar(symbol: char, ink: Ink, bar: Bar, look: Look) -> (char, Style) {
+    let ground = if bar.eighths >= 5 { Some(bar.ink) } else { bar.behind };
+    let style = match ground.filter(|_| look.glyphs != Glyphs::Ascii) {
+        Some(ground) if look.color(ground) == look.color(ink) => look.style(ground).reversed(),
+        Some(ground) if look.color(ground) == look.color(Ink::Plain) => {
+            look.style(ground).reversed()
+        }
+        Some(ground) => look.style(ink).bg(look.color(ground)),
+        None => look.style(ink),
+    };
+    if look.colors == Colors::None { (symbol, look.style(ink)) } else { (symbol, style) }
+}
+
+fn nth(symbols: &str, index: usize) -> char {
+    symbols.chars().cycle().nth(index).unwrap_or(' ')
+}
+
+fn shade(level: u8, look: Look) -> char {
+    nth(look.pick(" ░▒▓█", " ░▒▓█", " :+%#"), level.into())
+}
+
+/// A whole cell of a bar.
+fn solid(pattern: usize, look: Look) -> char {
+    let patterns = if look.colors == Colors::None { "█▒░▓" } else { "█" };
+    nth(look.pick(patterns, patterns, "#%=@"), pattern)
+}
+
+fn block(bar: Bar, look: Look) -> (char, Style) {
+    let (eighths, style) = (usize::from(bar.eighths), look.style(bar.ink));
+    let solid = solid(bar.pattern, look);
+    let rising = look.pick(" ▁▂▃▄▅▆▇█", " __▄▄▄███", " __..::##");
+    let hanging = look.pick(" ▔▔▀▀▀███", "  ▀▀▀▀███", " ''\"\"\"###");
+    match nth(if bar.hangs { hanging } else { rising }, eighths) {
+        '█' | '#' => (solid, style),
+        _ if solid != '█' && look.glyphs != Glyphs::Ascii && eighths >= 4 => (solid, style),
+        part => match bar.behind.filter(|_| look.glyphs != Glyphs::Ascii) {
+            Some(behind) => (part, style.bg(look.color(behind))),
+            None => (part, style),
+        },
+    }
+}
+
+fn dotted(Dots { bits, ink, pen }: Dots, look: Look) -> char {
+    /// Braille's own bit for each of ours.
+    const BRAILLE: [u32; 8] = [0x40, 0x04, 0x02, 0x01, 0x80, 0x20, 0x10, 0x08];
+    let (left, right) = (bits & 15, bits >> 4);
+    let rows = left | right;
+    let halves = usize::from(rows & 3 > 0) + 2 * usize::from(rows & 12 > 0);
+    match (look.glyphs, pen) {
+        (Glyphs::Braille, _) => {
+            let raised = (0..8).filter(|bit| bits >> bit & 1 == 1).map(|bit| BRAILLE[bit]);
+            char::from_u32(0x2800 + raised.sum::<u32>()).unwrap_or(' ')
+        }
+        (Glyphs::Blocks, Pen::Edge) => '·',
+        (Glyphs::Blocks, _) if ink == Ink::Muted => '·',
+        (Glyphs::Blocks, _) => nth(" ▄▀█", halves),
+        (Glyphs::Ascii, Pen::Edge | Pen::Scatter) => nth(" .':", halves),
+        (Glyphs::Ascii, _) if ink == Ink::Exact => '*',
+        (Glyphs::Ascii, _) => match rows.count_ones() {
+            0..=2 if rows == 1 => '_',
+            0..=2 if rows & 7 == 0 => '\'',
+            0..=2 => '-',
+            _ if left == 0 || right == 0 || (left & right).count_ones() > 1 => '|',
+            _ if left < right => '/',
+            _ => '\\',
+        },
+    }
+}
+
+/// Two columns that look like a layer, for the legend.
+pub fn swatch(figure: &Figure, layer: &Layer, look: Look) -> String {
+    let (ink, marker) = (layer.ink, look.marker(layer.ink));
+    let drawn = |bits, pen| dotted(Dots { bits, ink, pen }, look);
+    let level = drawn(0x44, Pen::Line);
+    let pair = match layer.mark {
+        Mark::Bars(_) => [solid(pattern(figure, ink), look); 2],
+        Mark::Band(_) => [shade(1, look); 2],
+        Mark::Density(_) => [shade(1, look), shade(3, look)],
+        Mark::Dots(_) if !is_lettered(figure, layer, look) => [drawn(0x42, Pen::Scatter); 2],
+        Mark::Dots(_) | Mark::Markers(_) | Mark::Label(..) => [' ', marker],
+        Mark::Vertical(_) => [' ', drawn(if is_dashed(layer) { 0x0d } else { 0x0f }, Pen::Line)],
+        _ if is_dashed(layer) => [drawn(0x04, Pen::Line); 2],
+        _ if is_tagged(figure, layer) => [level, marker],
+        _ => [level; 2],
+    };
+    pair.iter().collect()
+}

@@ -1,0 +1,97 @@
+//! A figure's heading: its title, the name of its y axis, and its legend, all above the data.
+
+use super::Look;
+use super::text::width;
+use crate::report::{Figure, Ink, Layer, Mark, Point};
+
+/// A legend entry, with its place from the figure's top left corner.
+pub struct Key<'a> {
+    pub column: u16,
+    pub row: u16,
+    pub layer: &'a Layer,
+    pub label: String,
+}
+
+pub struct Heading<'a> {
+    pub title: String,
+    /// The name of the y axis, with its column and row.
+    pub name: (String, u16, u16),
+    pub keys: Vec<Key<'a>>,
+    pub rows: u16,
+}
+
+/// The columns before a key's label.
+pub const SWATCH: u16 = 3;
+const GAP: u16 = 2;
+
+fn columns(text: &str) -> u16 {
+    width(text) as u16
+}
+
+impl<'a> Heading<'a> {
+    /// Everything goes on the title's row if it fits, and otherwise on up to `most` rows.
+    pub fn new(figure: &'a Figure, labelled: &[&'a Layer], size: (u16, u16), look: Look) -> Self {
+        let (room, most) = size;
+        let title = look.fit(&figure.title, room.into());
+        let is_named = !figure.y.label.is_empty() && figure.y.label != figure.title;
+        let name = if is_named { format!("↑ {}", figure.y.label) } else { String::new() };
+        let name = look.fit(&name, room.into());
+        let mut keys: Vec<Key> = Vec::new();
+        for layer in labelled {
+            let label = layer.label.as_deref().unwrap_or_default();
+            let label = look.fit(label, room.saturating_sub(SWATCH).into());
+            if keys.iter().all(|key| key.label != label) {
+                keys.push(Key { column: 0, row: 0, layer, label });
+            }
+        }
+        keys.truncate(40);
+        let extent = |key: &Key| SWATCH + columns(&key.label);
+        let legend: u16 = keys.iter().map(|key| extent(key) + GAP).sum();
+        let after_title = columns(&title) + GAP;
+        let after_name = after_title + columns(&name);
+        let is_one_row = after_name + legend <= room + if name.is_empty() { GAP } else { 0 };
+        let is_name_beside = after_name <= room && most < 4;
+        let name = if is_name_beside { (name, after_title, 0) } else { (name, 0, 1) };
+
+        let below = if name.2 == 1 && is_named { columns(&name.0) + GAP } else { 0 };
+        let is_legend_beside = is_one_row || !is_name_beside && after_title + legend <= room + GAP;
+        let (mut column, mut row) =
+            if is_legend_beside { ((room + GAP).saturating_sub(legend), 0) } else { (below, 1) };
+        for key in &mut keys {
+            if column + extent(key) > room {
+                (column, row) = (0, row + 1);
+            }
+            (key.column, key.row) = (column, row);
+            column += extent(key) + GAP;
+        }
+        keys.retain(|key| key.row < most);
+        let last = keys.last().map_or(0, |key| key.row).max(if is_named { name.2 } else { 0 });
+        Self { title, name, keys, rows: last + 1 }
+    }
+}
+
+/// Whether a line carries its ink's symbol, because only colour would tell it from another.
+pub fn is_tagged(figure: &Figure, layer: &Layer) -> bool {
+    let is_curve = |layer: &Layer| {
+        matches!(layer.mark, Mark::Line(_)) && layer.ink != Ink::Muted && layer.lane.is_none()
+    };
+    let is_rival = |other: &Layer| is_curve(other) && other.ink != layer.ink;
+    let has_key = figure.layers.iter().any(|each| each.ink == layer.ink && each.label.is_some());
+    is_curve(layer) && layer.ink != Ink::Exact && has_key && figure.layers.iter().any(is_rival)
+}
+
+/// The exact answer is dashed where it is a level or a position.
+pub fn is_dashed(layer: &Layer) -> bool {
+    layer.ink == Ink::Exact && matches!(layer.mark, Mark::Horizontal(_) | Mark::Vertical(_))
+}
+
+/// Where a line carries its symbol: at two points, staggered so that lines do not share them.
+pub fn tags(strokes: &[[Point; 2]], ink: Ink) -> impl Iterator<Item = Point> {
+    let turn = if let Ink::Series(index) = ink { index % 5 } else { 5 };
+    [0.15, 0.6].into_iter().filter_map(move |start| {
+        let (first, last) = (strokes.first()?[0].0, strokes.last()?[1].0);
+        let x = first + (start + 0.07 * turn as f64) * (last - first);
+        let [from, to] = strokes.iter().find(|[from, to]| from.0 <= x && x < to.0)?;
+        Some((x, from.1 + (to.1 - from.1) * (x - from.0) / (to.0 - from.0)))
+    })
+}

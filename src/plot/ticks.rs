@@ -1,0 +1,164 @@
+//! Round ticks whose labels fit.
+
+use super::Look;
+use super::text::width;
+use super::view::Range;
+use crate::report::{Scale, number};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tick {
+    /// The share of the axis before it.
+    pub at: f64,
+    pub label: String,
+}
+
+/// The cells along an axis.
+#[derive(Clone, Copy)]
+pub enum Room {
+    Columns(u16),
+    Rows(u16),
+}
+
+impl Room {
+    fn cells(self) -> f64 {
+        let (Self::Columns(cells) | Self::Rows(cells)) = self;
+        f64::from(cells)
+    }
+
+    /// Whether the labels stay apart: well apart, or only just.
+    fn holds(self, ticks: &[Tick], is_airy: bool) -> bool {
+        ticks.windows(2).all(|pair| {
+            let labels = (width(&pair[0].label) + width(&pair[1].label)) as f64 / 2.0;
+            let needed = match self {
+                Self::Columns(cells) if is_airy => labels + 3.0 + f64::from(cells) / 20.0,
+                Self::Columns(_) => labels + 1.5,
+                Self::Rows(cells) if is_airy => 1.6 + f64::from(cells) / 14.0,
+                Self::Rows(_) => 1.0,
+            };
+            (pair[1].at - pair[0].at) * self.cells() >= needed
+        })
+    }
+}
+
+pub fn ticks(scale: &Scale, range: Range, room: Room, look: Look) -> Vec<Tick> {
+    let ladder = match scale {
+        Scale::Hidden => return Vec::new(),
+        Scale::Names(names) => return named(names, range, room, look),
+        Scale::Linear => round_steps(range, 0.0),
+        Scale::Whole => round_steps(range, 1.0),
+        Scale::Log => decades(range),
+    };
+    let place = |labels: Vec<(f64, String)>| -> Vec<Tick> {
+        let ticks = labels.into_iter().map(|(at, label)| Tick { at: share(range, at), label });
+        ticks.filter(|tick| (-1e-9..=1.0 + 1e-9).contains(&tick.at)).collect()
+    };
+    let ladder: Vec<_> = ladder.into_iter().map(place).collect();
+    let with_two = || ladder.iter().filter(|ticks| ticks.len() >= 2);
+    (with_two().find(|ticks| room.holds(ticks, true)))
+        .or_else(|| with_two().rev().find(|ticks| room.holds(ticks, false)))
+        .or_else(|| ladder.iter().rev().find(|ticks| ticks.len() == 1))
+        .cloned()
+        .unwrap_or_default()
+}
+
+pub fn share((low, high): Range, value: f64) -> f64 {
+    (value - low) / (high - low)
+}
+
+/// Sets of labelled values, the finest first.
+type Ladder = Vec<Vec<(f64, String)>>;
+
+/// Multiples of 1, 2 or 5 times a power of ten.
+fn round_steps((low, high): Range, least: f64) -> Ladder {
+    let first = libm::log10((high - low).max(least) / 4.0).floor() as i32 - 1;
+    let steps = (first..first + 3).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| (digit, power)));
+    let multiples = |(digit, power): (f64, i32)| {
+        let step = digit * libm::exp10(f64::from(power));
+        let (from, to) = ((low / step - 1e-9).ceil(), (high / step + 1e-9).floor());
+        let values = (0..=(to - from) as i32).map(|index| (from + f64::from(index)) * step);
+        let largest = low.abs().max(high.abs());
+        (step >= least && to - from <= 20.0)
+            .then(|| values.map(|value| (value, label(value, power, largest))).collect())
+    };
+    steps.filter_map(multiples).collect()
+}
+
+/// A multiple of 10^`power`, on an axis that reaches `largest`.
+fn label(value: f64, power: i32, largest: f64) -> String {
+    let magnitude = libm::log10(largest).floor() as i32;
+    let suffixes = [(12, "T"), (9, "G"), (6, "M"), (3, "k")];
+    let suffix = suffixes.iter().find(|each| magnitude >= each.0.max(4) && power >= each.0 - 1);
+    match suffix {
+        _ if value == 0.0 => "0".to_owned(),
+        _ if !(-4..15).contains(&magnitude) => {
+            let unit = libm::exp10(f64::from(magnitude));
+            format!("{}e{magnitude}", number::significant(value / unit, 14))
+        }
+        Some((unit, suffix)) => {
+            format!("{}{suffix}", number::significant(value / libm::exp10(f64::from(*unit)), 14))
+        }
+        None => number::fixed(value, (-power).max(0) as usize),
+    }
+}
+
+/// For a range in powers of ten.
+fn decades((low, high): Range) -> Ladder {
+    if high - low < 0.8 {
+        let mut ladder = round_steps((libm::exp10(low), libm::exp10(high)), 0.0);
+        ladder.iter_mut().flatten().for_each(|tick| tick.0 = libm::log10(tick.0));
+        return ladder;
+    }
+    let powers = || low.floor().max(-330.0) as i32..=high.ceil().min(330.0) as i32;
+    let tick = |digit: f64, power: i32| {
+        let value = digit * libm::exp10(f64::from(power));
+        let text = if power < -3 { format!("{digit}e{power}") } else { label(value, power, value) };
+        (libm::log10(digit) + f64::from(power), text)
+    };
+    let within = [&[1.0, 2.0, 5.0][..], &[1.0, 3.0]].into_iter().filter(|_| high - low < 2.5);
+    let within = within.map(|digits| {
+        powers().flat_map(|power| digits.iter().map(move |&digit| tick(digit, power))).collect()
+    });
+    let whole = [1, 2, 3, 5, 10, 20, 50, 100].map(|stride| {
+        powers().filter(|power| power % stride == 0).map(|power| tick(1.0, power)).collect()
+    });
+    within.chain(whole).collect()
+}
+
+/// Every name if there is room for a few letters of each, and otherwise every few.
+fn named(names: &[String], range: Range, room: Room, look: Look) -> Vec<Tick> {
+    let spacing = room.cells() / (range.1 - range.0);
+    let widest = names.iter().map(|name| width(name)).max().unwrap_or(0);
+    let needed = if let Room::Columns(_) = room { widest.min(4) as f64 + 1.0 } else { 1.0 };
+    let stride = (needed / spacing).ceil().max(1.0);
+    let letters = if let Room::Columns(_) = room { (stride * spacing - 1.0) as usize } else { 14 };
+    let tick = |(index, name): (usize, &String)| Tick {
+        at: share(range, index as f64),
+        label: look.fit(name, letters),
+    };
+    let ticks = names.iter().enumerate().step_by(stride as usize).map(tick);
+    ticks.filter(|tick| (0.0..=1.0).contains(&tick.at)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn labels(scale: Scale, range: Range, columns: u16) -> String {
+        let ticks = ticks(&scale, range, Room::Columns(columns), Look::default());
+        ticks.into_iter().map(|tick| tick.label).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn ticks_are_round_and_short() {
+        assert_eq!(labels(Scale::Linear, (-0.13, 0.71), 50), "0 0.2 0.4 0.6");
+        assert_eq!(labels(Scale::Linear, (0.0, 1e5), 50), "0 20k 40k 60k 80k 100k");
+        assert_eq!(labels(Scale::Linear, (0.0, 2.1e-9), 40), "0 1e-9 2e-9");
+        assert_eq!(labels(Scale::Whole, (0.5, 3.5), 100), "1 2 3");
+        assert_eq!(labels(Scale::Log, (2.0, 6.0), 50), "100 1000 10k 100k 1M");
+    }
+
+    #[test]
+    fn close_values_far_from_zero_keep_their_digits() {
+        assert_eq!(labels(Scale::Linear, (1e9, 1e9 + 1.0), 24), "1000000000 1000000001");
+    }
+}
