@@ -3,6 +3,7 @@
 pub mod diagnostics;
 mod histogram;
 pub mod hypothesis;
+pub mod markov;
 mod merge;
 mod moments;
 mod proportion;

@@ -4,6 +4,7 @@ pub mod chains;
 pub mod figures;
 mod generator;
 pub mod input;
+mod markov;
 mod needle;
 
 use crate::engine::Topic;
@@ -15,6 +16,7 @@ use crate::refuse;
 pub static TOPICS: &[&Topic] = &[
     &needle::TOPIC,
     &generator::TOPIC,
+    &markov::TOPIC,
 ];
 
 pub fn named(name: &str) -> Result<&'static Topic> {

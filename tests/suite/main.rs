@@ -5,5 +5,6 @@ mod command_line;
 mod diagnostics;
 mod distributions;
 mod plot;
+mod markov;
 mod support;
 mod hypothesis;

@@ -9,6 +9,7 @@ mod independent;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
+pub use self::blocks::next_checkpoint;
 pub use self::independent::Independent;
 use super::Request;
 use crate::random::Stream;
