@@ -6,7 +6,7 @@
 use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint};
 
-use crate::engine::{Kind, Run, Setting, Settings, Topic, parse_count};
+use crate::engine::{Kind, Pace, Run, Setting, Settings, Topic, parse_count};
 use crate::error::{Error, Result};
 
 /// Stands before a value that starts with a minus sign, so that clap does not take it for a flag.
@@ -21,6 +21,7 @@ pub struct Typed {
     /// Whether the seed was given, rather than drawn afresh.
     pub has_seed: bool,
     pub stop_after: Option<u64>,
+    pub pace: Pace,
 }
 
 impl Typed {
@@ -36,6 +37,7 @@ impl Typed {
         Ok(Self {
             run: Run { topic, settings, seed: seed.unwrap_or_else(Run::fresh_seed) },
             has_seed: seed.is_some(),
+            pace: matches.get_one("pace").copied().unwrap_or_default(),
             stop_after: matches.get_one("stop-after").copied(),
         })
     }
@@ -58,6 +60,8 @@ pub fn command(topic: &Topic) -> Command {
                 .value_parser(parsed(whole_number)),
             option("stop-after", "N", "Stop at that step, changing nothing else")
                 .value_parser(parsed(whole_number)),
+            option("pace", "auto|full|N", "In the explorer: steps per second [default: auto]")
+                .value_parser(parsed(str::parse::<Pace>)),
         ])
 }
 

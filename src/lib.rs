@@ -6,6 +6,7 @@ pub mod engine;
 pub mod error;
 pub mod export;
 pub mod flags;
+pub mod lesson;
 pub mod math;
 pub mod plot;
 pub mod random;

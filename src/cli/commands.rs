@@ -3,7 +3,7 @@
 use clap::{Arg, ArgMatches, Command, value_parser};
 use clap_complete::Shell;
 
-use super::{limits, output};
+use super::{lesson, limits, output};
 use crate::engine::Topic;
 use crate::flags;
 use crate::topics::TOPICS;
@@ -40,7 +40,7 @@ fn tree(is_wanted: impl Fn(&Topic) -> bool) -> Command {
         .about(env!("CARGO_PKG_DESCRIPTION"))
         .max_term_width(100)
         .subcommands(topics)
-        .subcommands([run, completions])
+        .subcommands([run, lesson::command(), completions])
 }
 
 fn full(topic: &Topic) -> Command {

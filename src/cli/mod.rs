@@ -2,6 +2,7 @@
 
 mod commands;
 mod headless;
+mod lesson;
 mod limits;
 mod output;
 mod progress;
@@ -51,6 +52,7 @@ fn dispatch(words: &[String], signals: &signals::Signals) -> Result<Exit> {
     };
     match matches.subcommand() {
         Some(("run", matches)) => run(matches, signals),
+        Some(("lesson", matches)) => lesson::run(matches, signals),
         Some(("completions", matches)) => print(&commands::completions(matches)),
         _ => run(&matches, signals),
     }

@@ -16,11 +16,13 @@ mod table;
 mod typed;
 mod workbook;
 
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use bundled::{BUNDLED, Bundled};
 pub use column::{Column, Factor, Kind};
 pub use options::{Decimal, Header, ReadOptions, Separator};
+pub use source::expand_home;
 pub use table::{Preview, Table};
 
 use crate::error::Result;
@@ -62,6 +64,21 @@ pub fn preview(source: &str, options: &ReadOptions, task: &Task) -> Result<Vec<P
         bytes.truncate(memchr::memrchr(b'\n', &bytes).map_or(bytes.len(), |end| (end + 1) & !1));
     }
     Ok(parse(&source, bytes, options, task)?.preview())
+}
+
+/// Whether a source can only be a file: it is neither typed values nor a bare name, as a bundled set's is.
+pub fn is_path(source: &str) -> bool {
+    !typed::is_typed(source) && source.contains(['.', '/', '\\'])
+}
+
+/// The text of a file of at most `limit` bytes, in any encoding.
+pub fn read_text(path: &Path, limit: u64) -> Result<String> {
+    let source = Source::File(path.to_owned());
+    let bytes = source.head(limit.saturating_add(1), &Task::default())?;
+    if bytes.len() as u64 > limit {
+        crate::refuse!("{} is larger than the limit of {} MB", source.name(), limit / 1_000_000);
+    }
+    source::decode(&source.name(), bytes, None)
 }
 
 fn parse(source: &Source, bytes: Vec<u8>, options: &ReadOptions, task: &Task) -> Result<Table> {

@@ -119,7 +119,7 @@ pub(super) fn unreadable(name: &str, error: &io::Error) -> Error {
 }
 
 /// No shell expands a path that is typed in the explorer.
-pub(super) fn expand_home(name: &str) -> PathBuf {
+pub fn expand_home(name: &str) -> PathBuf {
     match (name.strip_prefix("~/"), std::env::home_dir()) {
         (Some(rest), Some(home)) => home.join(rest),
         _ => PathBuf::from(name),

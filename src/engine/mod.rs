@@ -4,6 +4,7 @@
 //! settings, the seed and the step count (see [`Simulation`]). And the screen never waits for it.
 
 mod checkpoint;
+mod pace;
 mod run;
 mod setting;
 mod settings;
@@ -12,6 +13,7 @@ mod topic;
 pub mod trials;
 
 pub use checkpoint::Checkpointed;
+pub use pace::Pace;
 pub use run::{Run, quoted};
 pub use setting::{Kind, MAX_TRIALS, Setting, parse_count, parse_number, parse_numbers};
 pub use settings::Settings;

@@ -114,6 +114,11 @@ impl Setting {
         matches!(self.kind, Kind::Repeated | Kind::Files)
     }
 
+    /// Whether its values may be paths of files that the run reads.
+    pub fn names_files(&self) -> bool {
+        matches!(self.kind, Kind::Data | Kind::Files)
+    }
+
     /// As a message names it: `--draws`, or `MODEL`.
     pub fn flag(&self) -> String {
         if self.is_positional { self.name.to_uppercase() } else { format!("--{}", self.name) }

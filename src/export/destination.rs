@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 use tempfile::NamedTempFile;
 
-use crate::engine::{Kind, Settings};
+use crate::data::expand_home;
+use crate::engine::Settings;
 use crate::error::{Error, Result};
 use crate::refuse;
 
@@ -36,9 +37,11 @@ impl Destination {
 
     /// The files that a run with these settings reads.
     pub fn inputs(settings: &Settings) -> Vec<PathBuf> {
-        let files =
-            settings.applicable().filter(|each| matches!(each.kind, Kind::Data | Kind::Files));
-        files.flat_map(|setting| settings.given(setting.name)).map(PathBuf::from).collect()
+        let files = settings.applicable().filter(|setting| setting.names_files());
+        files
+            .flat_map(|setting| settings.given(setting.name))
+            .map(|name| expand_home(name))
+            .collect()
     }
 
     pub fn path(&self) -> &Path {
