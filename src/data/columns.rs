@@ -11,7 +11,7 @@ use super::cell::{Cell, is_missing, plain_number, printable, quoted, trim};
 use super::column::{Column, Factor, Levels};
 use super::layout::{Field, Layout};
 use super::options::{Separator, check_memory};
-use super::records::{Records, count_lines, is_comment};
+use super::records::{Chunk, Records, chunks, is_comment};
 use super::table::{Lines, Table};
 use crate::error::Result;
 use crate::refuse;
@@ -43,32 +43,6 @@ pub(super) fn read(name: &str, layout: &Layout, memory: u64, task: &Task) -> Res
     let join = |(pieces, field)| task.check().map(|()| join(name, field, pieces, &lines));
     let columns = pieces.into_par_iter().zip(&layout.fields).map(join).collect::<Result<_>>()?;
     Ok(Table::from_file(name, columns, lines, layout))
-}
-
-struct Chunk<'a> {
-    text: &'a str,
-    lines_above: usize,
-    lines: usize,
-}
-
-/// Cuts at line ends that follow an even number of quotes, and so lie outside quoted cells.
-fn chunks(mut text: &str, mut lines_above: usize) -> Vec<Chunk<'_>> {
-    const BYTES: usize = 1 << 18;
-    let mut chunks = Vec::new();
-    while !text.is_empty() {
-        let bytes = text.as_bytes();
-        let start = BYTES.min(bytes.len() - 1);
-        let mut quotes = memchr::memchr_iter(b'"', &bytes[..start]).count();
-        let end = memchr::memchr2_iter(b'"', b'\n', &bytes[start..]).find(|&at| {
-            quotes += usize::from(bytes[start + at] == b'"');
-            bytes[start + at] == b'\n' && quotes.is_multiple_of(2)
-        });
-        let (head, rest) = text.split_at(end.map_or(bytes.len(), |end| start + end + 1));
-        let lines = count_lines(head.as_bytes());
-        chunks.push(Chunk { text: head, lines_above, lines });
-        (text, lines_above) = (rest, lines_above + lines);
-    }
-    chunks
 }
 
 /// The rows of one chunk.
@@ -204,14 +178,7 @@ fn join(source: &str, field: &Field, pieces: Vec<Piece>, lines: &Lines) -> Colum
         words.extend(piece.words.iter().map(word));
         start += piece.values.len();
     }
-    let place = |line| format!("line {line} of {source}, column {}", quoted(&field.name));
-    if let Some((line, cell)) = &field.ambiguous {
-        let fault = format!(
-            "{}: the mark in {} may set off thousands or decimals; \
-             name the decimal mark with --decimal point or --decimal comma",
-            place(*line),
-            quoted(cell),
-        );
+    if let Some(fault) = field.ambiguity(source) {
         return Column::numeric(&field.name, values).faulty(fault);
     }
     if words.is_empty() {
@@ -222,8 +189,11 @@ fn join(source: &str, field: &Field, pieces: Vec<Piece>, lines: &Lines) -> Colum
     let is_word = |&&(_, code): &&(usize, u32)| !Cell::of_either(levels.text(code)).is_number();
     let (row, code) =
         *words.iter().find(|word| mostly_numbers || is_word(word)).unwrap_or(&words[0]);
-    let fault =
-        format!("{}: {}", place(lines.of(row)), not_a_number(levels.text(code), mostly_numbers));
+    let fault = format!(
+        "{}: {}",
+        field.place(source, lines.of(row)),
+        not_a_number(levels.text(code), mostly_numbers)
+    );
     Column::text(&field.name, Factor::of_mixed(&values, &words, levels), mostly_numbers)
         .faulty(fault)
 }

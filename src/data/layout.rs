@@ -32,7 +32,28 @@ pub(super) struct Field {
     pub numeric: bool,
     pub decimal: Decimal,
     /// The line and text of a cell such as `1,234`, if nothing in the file says how to read it.
-    pub ambiguous: Option<(usize, String)>,
+    ambiguous: Option<(usize, String)>,
+}
+
+impl Field {
+    pub fn numeric(name: String) -> Self {
+        Self { name, numeric: true, decimal: Decimal::Point, ambiguous: None }
+    }
+
+    pub fn place(&self, source: &str, line: usize) -> String {
+        format!("line {line} of {source}, column {}", quoted(&self.name))
+    }
+
+    /// Why its numbers cannot be trusted, if they can be read in two ways.
+    pub fn ambiguity(&self, source: &str) -> Option<String> {
+        let (line, cell) = self.ambiguous.as_ref()?;
+        Some(format!(
+            "{}: the mark in {} may set off thousands or decimals; \
+             name the decimal mark with --decimal point or --decimal comma",
+            self.place(source, *line),
+            quoted(cell),
+        ))
+    }
 }
 
 impl<'a> Layout<'a> {
@@ -254,7 +275,7 @@ fn fields(top: &Top, separator: Separator) -> Vec<Field> {
     };
     let field = |(index, name)| {
         let numeric = shape.numeric.get(index).is_none_or(|numeric| *numeric);
-        Field { name, numeric, decimal: Decimal::Point, ambiguous: None }
+        Field { numeric, ..Field::numeric(name) }
     };
     names.into_iter().enumerate().map(field).collect()
 }

@@ -1,10 +1,12 @@
-//! Tables from files, standard input, bundled sets and values typed in place.
+//! Tables from files, standard input, bundled sets and values typed in place, and chains
+//! from a sampler's output.
 //!
 //! `source` fetches the bytes and turns them into text, `layout` decides which cells are the table,
 //! `cell` what each of them means, and `columns` reads them all. docs/data.md states the rules.
 
 mod bundled;
 mod cell;
+mod chains;
 mod column;
 mod columns;
 mod header;
@@ -20,6 +22,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use bundled::{BUNDLED, Bundled};
+pub use chains::Chains;
 pub use column::{Column, Factor, Kind};
 pub use options::{Decimal, Header, ReadOptions, Separator};
 pub use source::expand_home;
@@ -83,12 +86,21 @@ pub fn read_text(path: &Path, limit: u64) -> Result<String> {
 
 fn parse(source: &Source, bytes: Vec<u8>, options: &ReadOptions, task: &Task) -> Result<Table> {
     let name = source.name();
-    let (text, options) = if workbook::is_workbook(&bytes) {
-        let options = ReadOptions { separator: Some(Separator::Byte(b'\t')), ..options.clone() };
-        (workbook::sheet_as_text(&name, &bytes, &options, task)?, options)
-    } else {
-        (source::decode(&name, bytes, options.encoding)?, options.clone())
-    };
+    let (text, options) = to_text(&name, bytes, options, task)?;
     let layout = layout::Layout::of(&name, &text, &options, task)?;
     columns::read(&name, &layout, options.memory, task)
+}
+
+/// The text of a file or a sheet, and the options with which to read that.
+fn to_text(
+    name: &str,
+    bytes: Vec<u8>,
+    options: &ReadOptions,
+    task: &Task,
+) -> Result<(String, ReadOptions)> {
+    if workbook::is_workbook(&bytes) {
+        let options = ReadOptions { separator: Some(Separator::Byte(b'\t')), ..options.clone() };
+        return Ok((workbook::sheet_as_text(name, &bytes, &options, task)?, options));
+    }
+    Ok((source::decode(name, bytes, options.encoding)?, options.clone()))
 }

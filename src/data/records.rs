@@ -1,9 +1,9 @@
 //! Text split into records by the csv crate, each with its line number.
 
 use std::borrow::Cow;
-use std::io::Cursor;
+use std::io::{Cursor, SeekFrom};
 
-use csv::{ByteRecord, Reader, ReaderBuilder};
+use csv::{ByteRecord, Position, Reader, ReaderBuilder};
 
 use super::cell::{Cell, trim};
 use super::options::Separator;
@@ -15,23 +15,30 @@ pub(super) struct Records<'a> {
     /// The line on which the latest record ended.
     pub last_line: usize,
     lines_above: usize,
+    separator: Separator,
 }
 
 impl<'a> Records<'a> {
     pub fn new(text: &'a str, separator: Separator, lines_above: usize) -> Self {
-        let (bytes, delimiter) = match separator {
-            Separator::Byte(byte) => (Cow::Borrowed(text.as_bytes()), byte),
-            Separator::None => (Cow::Borrowed(text.as_bytes()), b'\r'),
-            Separator::Spaces => (Cow::Owned(tabs_for_blanks(text, 1)), b'\t'),
-            Separator::Gaps => (Cow::Owned(tabs_for_blanks(text, 2)), b'\t'),
+        let delimiter = match separator {
+            Separator::Byte(byte) => byte,
+            Separator::None => b'\r',
+            Separator::Spaces | Separator::Gaps => b'\t',
         };
         let reader = ReaderBuilder::new()
             .has_headers(false)
             .flexible(true)
             .delimiter(delimiter)
             .terminator(csv::Terminator::Any(b'\n'))
-            .from_reader(Cursor::new(bytes));
-        Self { reader, record: ByteRecord::new(), last_line: lines_above, lines_above }
+            .from_reader(Cursor::new(delimited(text, separator)));
+        Self { reader, record: ByteRecord::new(), last_line: lines_above, lines_above, separator }
+    }
+
+    /// Starts on another text, which is much quicker than building a reader.
+    pub fn restart(&mut self, text: &'a str) {
+        *self.reader.get_mut() = Cursor::new(delimited(text, self.separator));
+        self.reader.seek_raw(SeekFrom::Start(0), Position::new()).ok();
+        self.last_line = self.lines_above;
     }
 
     /// Moves to the next record, and gives the line on which it starts.
@@ -84,6 +91,33 @@ pub(super) fn is_comment(cell: &str) -> bool {
     (cell.starts_with('#') && !error) || cell.starts_with("```")
 }
 
+/// Some whole lines, to be read in parallel with the rest.
+pub(super) struct Chunk<'a> {
+    pub text: &'a str,
+    pub lines_above: usize,
+    pub lines: usize,
+}
+
+/// Cuts at line ends that follow an even number of quotes, and so lie outside quoted cells.
+pub(super) fn chunks(mut text: &str, mut lines_above: usize) -> Vec<Chunk<'_>> {
+    const BYTES: usize = 1 << 18;
+    let mut chunks = Vec::new();
+    while !text.is_empty() {
+        let bytes = text.as_bytes();
+        let start = BYTES.min(bytes.len() - 1);
+        let mut quotes = memchr::memchr_iter(b'"', &bytes[..start]).count();
+        let end = memchr::memchr2_iter(b'"', b'\n', &bytes[start..]).find(|&at| {
+            quotes += usize::from(bytes[start + at] == b'"');
+            bytes[start + at] == b'\n' && quotes.is_multiple_of(2)
+        });
+        let (head, rest) = text.split_at(end.map_or(bytes.len(), |end| start + end + 1));
+        let lines = count_lines(head.as_bytes());
+        chunks.push(Chunk { text: head, lines_above, lines });
+        (text, lines_above) = (rest, lines_above + lines);
+    }
+    chunks
+}
+
 pub(super) fn count_lines(bytes: &[u8]) -> usize {
     memchr::memchr_iter(b'\n', bytes).count()
 }
@@ -92,6 +126,14 @@ pub(super) fn count_lines(bytes: &[u8]) -> usize {
 pub(super) fn split_after_line(text: &str, lines: usize) -> (&str, &str) {
     let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1);
     text.split_at(std::iter::once(0).chain(ends).nth(lines).unwrap_or(text.len()))
+}
+
+fn delimited(text: &str, separator: Separator) -> Cow<'_, [u8]> {
+    match separator {
+        Separator::Spaces => tabs_for_blanks(text, 1).into(),
+        Separator::Gaps => tabs_for_blanks(text, 2).into(),
+        _ => text.as_bytes().into(),
+    }
 }
 
 /// Puts one tab for each run of blanks between cells, since the csv crate splits on single bytes.

@@ -97,9 +97,9 @@ impl Source {
     }
 
     /// A reader of the unzipped bytes. Of a pipe, about `limit` bytes are waited for.
-    pub fn open(&self, limit: u64, task: &Task) -> Result<Box<dyn Read + Send>> {
+    pub fn open(&self, limit: u64, task: &Task) -> Result<Box<dyn Read + Send + Sync>> {
         let failed = |error| unreadable(&self.name(), &error);
-        let mut reader: Box<dyn BufRead + Send> = match self {
+        let mut reader: Box<dyn BufRead + Send + Sync> = match self {
             Self::File(path) => Box::new(BufReader::new(File::open(path).map_err(failed)?)),
             Self::Pipe(path) => Box::new(io::Cursor::new(drain(path, limit, task)?)),
             Self::Bundled(_, text) => Box::new(text.as_bytes()),

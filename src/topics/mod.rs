@@ -1,6 +1,7 @@
 //! The registry of topics. A new topic is one module and one line here.
 
 pub mod chains;
+mod diagnose;
 pub mod figures;
 mod generator;
 pub mod input;
@@ -17,6 +18,7 @@ pub static TOPICS: &[&Topic] = &[
     &needle::TOPIC,
     &generator::TOPIC,
     &markov::TOPIC,
+    &diagnose::TOPIC,
 ];
 
 pub fn named(name: &str) -> Result<&'static Topic> {

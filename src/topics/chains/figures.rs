@@ -9,7 +9,7 @@ use crate::task::Task;
 use crate::topics::figures::bars;
 
 /// Figures that draw each chain by itself show only the first of very many.
-const MAX_CHAINS: usize = 8;
+pub const MAX_CHAINS: usize = 8;
 
 /// Every figure but the traces, which are cheap enough for each frame.
 #[derive(Clone, Debug)]
