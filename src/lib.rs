@@ -5,6 +5,7 @@ pub mod data;
 pub mod engine;
 pub mod error;
 pub mod export;
+pub mod expr;
 pub mod flags;
 pub mod lesson;
 pub mod math;

@@ -2,6 +2,7 @@
 
 pub mod elementary;
 pub mod primes;
+pub mod network;
 pub mod quadrature;
 pub mod roots;
 pub mod simd;

@@ -1,5 +1,6 @@
 //! Sums in a fixed order, so that they are the same on every processor.
 
+use super::elementary::ln;
 use super::simd::LANES;
 use crate::vectorized;
 
@@ -13,6 +14,34 @@ pub fn sum(values: &[f64]) -> f64 {
 /// Σ aᵢbᵢ over the shorter of the two.
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     vectorized!(sum_of_pairs(a, b, |x, y| x * y))
+}
+
+/// Σ ln xᵢ, as the logarithms of a few running products, whose powers of two are counted apart.
+pub fn sum_of_logs(values: &[f64]) -> f64 {
+    const FRACTION: u64 = (1 << 52) - 1;
+    // A product of this many factors from [1, 2) cannot overflow.
+    const FACTORS: usize = 1000;
+    let (groups, rest) = values.as_chunks::<ACCUMULATORS>();
+    vectorized!({
+        let mut total = sum_of(rest, ln);
+        for part in groups.chunks(FACTORS) {
+            let (mut products, mut exponents) = ([1.0; ACCUMULATORS], [0u64; ACCUMULATORS]);
+            for group in part {
+                for lane in 0..ACCUMULATORS {
+                    let (value, bits) = (group[lane], group[lane].to_bits());
+                    let is_ordinary = (f64::MIN_POSITIVE..f64::INFINITY).contains(&value);
+                    let fraction = f64::from_bits(bits & FRACTION | 1f64.to_bits());
+                    products[lane] *= if is_ordinary { fraction } else { f64::NAN };
+                    exponents[lane] = exponents[lane].wrapping_add(bits >> 52);
+                }
+            }
+            let twos =
+                exponents.iter().sum::<u64>() as f64 - (1023 * ACCUMULATORS * part.len()) as f64;
+            let quick = twos.mul_add(std::f64::consts::LN_2, sum_of(&products, ln));
+            total += if quick.is_nan() { sum_of(part.as_flattened(), ln) } else { quick };
+        }
+        total
+    })
 }
 
 /// Σ term(xᵢ). It vectorises when called inside `vectorized!`.
@@ -78,5 +107,16 @@ mod tests {
             let sums = at_every_level(|| vec![sum(part), dot(part, &values)]);
             assert_eq!(sums, [n * (n + 1.0) / 2.0, n * (n + 1.0) * (2.0 * n + 1.0) / 6.0]);
         }
+    }
+
+    #[test]
+    fn a_sum_of_logs_is_the_log_factorial() {
+        let mut values: Vec<f64> = (1..=40_003).map(f64::from).collect();
+        let found = at_every_level(|| vec![sum_of_logs(&values)])[0];
+        assert!((found / libm::lgamma(40_004.0) - 1.0).abs() < 1e-14);
+        values[5] = 0.0;
+        assert_eq!(sum_of_logs(&values), f64::NEG_INFINITY);
+        values[6] = -1.0;
+        assert!(sum_of_logs(&values).is_nan());
     }
 }

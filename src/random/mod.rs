@@ -1,8 +1,13 @@
 //! Streams, block samplers and the table of distributions.
 
 pub mod congruential;
+mod alias;
+mod counts;
 pub mod family;
+mod gamma;
 pub mod law;
+mod normal;
 pub mod stream;
 
+pub use alias::Alias;
 pub use stream::Stream;

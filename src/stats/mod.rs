@@ -5,10 +5,14 @@ mod histogram;
 pub mod hypothesis;
 pub mod markov;
 mod merge;
-mod moments;
+pub mod moments;
+pub mod order;
 mod proportion;
+pub mod ranks;
+mod tail;
 
 pub use histogram::{Bins, Histogram};
 pub use merge::{First, Merge};
 pub use moments::{Comoments, Moments};
 pub use proportion::{Proportion, Z_95};
+pub use tail::Extremes;

@@ -15,11 +15,24 @@ pub struct Moments {
     squares: f64,
 }
 
-/// The mean, summed about the first value so that it is exact for constant values.
+/// The value to sum a mean about: the first, unless that is not finite.
 #[inline(always)]
-pub(super) fn centred_mean(values: &[f64]) -> f64 {
-    let origin = values.first().copied().filter(|first| first.is_finite()).unwrap_or(0.0);
-    origin + sum_of(values, |x| x - origin) / values.len() as f64
+pub fn origin(first: f64) -> f64 {
+    if first.abs() < f64::INFINITY { first } else { 0.0 }
+}
+
+/// The mean of n values from Σ(x − origin). It is exact for constant values, and correctly rounded
+/// for whole numbers.
+#[inline(always)]
+pub fn mean_about(origin: f64, sum: f64, n: f64) -> f64 {
+    let mean = n.mul_add(origin, sum) / n;
+    if sum == 0.0 { origin } else { mean }
+}
+
+/// NaN for no values.
+pub fn mean(values: &[f64]) -> f64 {
+    let Some(origin) = values.first().copied().map(origin) else { return f64::NAN };
+    vectorized!(mean_about(origin, sum_of(values, |x| x - origin), values.len() as f64))
 }
 
 impl Moments {
@@ -27,14 +40,9 @@ impl Moments {
         if values.is_empty() {
             return Self::default();
         }
-        vectorized!({
-            let mean = centred_mean(values);
-            Self {
-                count: values.len() as u64,
-                mean,
-                squares: sum_of(values, |x| (x - mean) * (x - mean)),
-            }
-        })
+        let mean = mean(values);
+        let squares = vectorized!(sum_of(values, |x| (x - mean) * (x - mean)));
+        Self { count: values.len() as u64, mean, squares }
     }
 
     /// NaN for no values.

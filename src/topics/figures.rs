@@ -6,7 +6,12 @@ use crate::stats::{Bins, Histogram};
 
 /// A histogram as densities. Neighbouring bins are pooled while the values are few.
 pub fn bars(bins: &Bins, histogram: &Histogram) -> Bars {
-    let total = histogram.total().max(1) as f64;
+    Bars { outside: histogram.outside(), ..part_of_bars(bins, histogram, histogram) }
+}
+
+/// Some of a histogram's values, on the scale of the whole, to draw over it.
+pub fn part_of_bars(bins: &Bins, histogram: &Histogram, whole: &Histogram) -> Bars {
+    let total = whole.total().max(1) as f64;
     let wanted = if bins.is_whole { 60.0 } else { 12.0 + 2.5 * libm::cbrt(total) };
     let pools = [1, 2, 3, 4, 6, 8, 12];
     let pool = pools.into_iter().find(|&pool| (bins.count / pool) as f64 <= wanted).unwrap_or(12);
@@ -14,7 +19,7 @@ pub fn bars(bins: &Bins, histogram: &Histogram) -> Bars {
     let density = |counts: &[u64]| counts.iter().sum::<u64>() as f64 / (total * width);
     let mut heights: Vec<f64> = histogram.inside().chunks(pool).map(density).collect();
     heights.resize(bins.count.div_ceil(pool), 0.0);
-    Bars { start: bins.start, width, heights, outside: histogram.outside() }
+    Bars { start: bins.start, width, heights, outside: [0, 0] }
 }
 
 /// A running estimate in its 95% band, against the trials on a log axis. Each checkpoint holds the

@@ -2,6 +2,7 @@
 
 pub mod chains;
 mod diagnose;
+mod estimate;
 pub mod figures;
 mod generator;
 pub mod input;
@@ -19,6 +20,7 @@ pub static TOPICS: &[&Topic] = &[
     &generator::TOPIC,
     &markov::TOPIC,
     &diagnose::TOPIC,
+    &estimate::TOPIC,
 ];
 
 pub fn named(name: &str) -> Result<&'static Topic> {

@@ -41,7 +41,7 @@ pub enum Tail {
     Upper,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Domain {
     Real,
     Positive,
@@ -137,9 +137,21 @@ impl Family {
             return Err(Error::new(format!("{family} takes {}", names.join(" and "))));
         }
         self.fault(parameters).map_or(Ok(()), |(index, range)| {
-            let (name, value) = (self.parameters[index].name, parameters[index]);
-            Err(Error::new(format!("the {name} of {family} must be {range}; it is {value}")))
+            Err(self.out_of_range(&self.parameters[index], range, parameters[index]))
         })
+    }
+
+    /// As `check`, for one parameter whatever the others are.
+    pub fn check_parameter(&self, parameter: &Parameter, value: f64) -> Result<()> {
+        if parameter.domain.contains(value) {
+            return Ok(());
+        }
+        Err(self.out_of_range(parameter, parameter.domain.description(), value))
+    }
+
+    fn out_of_range(&self, parameter: &Parameter, range: &str, value: f64) -> Error {
+        let (family, name) = (self.name, parameter.name);
+        Error::new(format!("the {name} of {family} must be {range}; it is {value}"))
     }
 
     /// Whether `check` would pass, without the cost of a message.

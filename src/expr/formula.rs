@@ -1,0 +1,71 @@
+//! The small uses of the language: a number, a law, and a function of a few numbers.
+
+use super::{Compiler, Id, Machine, Program, parse};
+use crate::error::Result;
+use crate::random::law::Law;
+
+/// The bytes that the constants of such a text may take.
+const MEMORY: u64 = 1 << 28;
+
+/// The value of a text such as `2 * pnorm(-1)`.
+pub fn constant(text: &str) -> Result<f64> {
+    let mut compiler = Compiler::new(MEMORY);
+    let value = compiler.scalar(&parse(text)?)?;
+    Ok(compiler.graph.as_number(value.id).unwrap_or(f64::NAN))
+}
+
+/// The law of a text such as `gamma(2, scale = 3)`.
+pub fn law(text: &str) -> Result<Law> {
+    let (mut compiler, source) = (Compiler::new(MEMORY), parse(text)?);
+    let law = compiler.law(&source)?.fixed(&compiler.graph);
+    law.ok_or_else(|| source.last.right_side().place.error("each parameter must be one number"))
+}
+
+/// A typed function of some named numbers, such as a density in x.
+#[derive(Clone, Debug)]
+pub struct Formula {
+    variables: Vec<Id>,
+    single: Machine,
+    many: Machine,
+}
+
+impl Formula {
+    pub fn parse(text: &str, variables: &[&str]) -> Result<Self> {
+        let mut compiler = Compiler::new(MEMORY);
+        let variables = variables.iter().map(|name| compiler.bind_input(name, 1)).collect();
+        let value = compiler.scalar(&parse(text)?)?;
+        Ok(Self::new(&Program::new(&compiler.graph, &[value.id]), variables))
+    }
+
+    /// The first output of a program with no draws, as a function of inputs of one number each.
+    pub fn new(program: &Program, variables: Vec<Id>) -> Self {
+        Self {
+            variables,
+            single: Machine::new(program, 1),
+            many: Machine::new(program, program.lanes()),
+        }
+    }
+
+    /// The value at one point.
+    pub fn at(&mut self, point: &[f64]) -> f64 {
+        for (&variable, &value) in self.variables.iter().zip(point) {
+            self.single.input(variable).fill(value);
+        }
+        self.single.evaluate();
+        self.single.output(0)[0]
+    }
+
+    /// The values at many points, given as a column as long as `out` for each variable.
+    pub fn fill(&mut self, columns: &[&[f64]], out: &mut [f64]) {
+        let lanes = self.many.lanes();
+        for (index, part) in out.chunks_mut(lanes).enumerate() {
+            for (&variable, column) in self.variables.iter().zip(columns) {
+                if let Some(input) = self.many.input(variable).get_mut(..part.len()) {
+                    input.copy_from_slice(&column[index * lanes..][..part.len()]);
+                }
+            }
+            self.many.evaluate();
+            part.copy_from_slice(&self.many.output(0)[..part.len()]);
+        }
+    }
+}

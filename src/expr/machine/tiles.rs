@@ -1,0 +1,208 @@
+//! Statistics of small samples, across trials: a tile of lanes at a time, held in vector registers.
+
+use super::operand::{Operand, Scratch};
+use super::reduce::{cube, fourth_power, greatest, least};
+use crate::expr::operation::{Statistic, Transform};
+use crate::math::network::Network;
+use crate::stats::moments::{mean_about, origin};
+use crate::stats::order::{Position, trimmed_count};
+use crate::vectorized;
+
+pub const TILE: usize = 16;
+
+pub type Tile = [f64; TILE];
+
+/// Ranks cost n² comparisons here, which up to this length is less than sorting.
+const MAX_RANKED: usize = 150;
+
+#[inline(always)]
+pub fn pairs(a: Tile, b: Tile, combine: impl Fn(f64, f64) -> f64) -> Tile {
+    let mut out = [0.0; TILE];
+    for lane in 0..TILE {
+        out[lane] = combine(a[lane], b[lane]);
+    }
+    out
+}
+
+/// The rows of an operand, within one tile of lanes.
+#[derive(Clone, Copy)]
+struct Column<'a> {
+    tiles: &'a [Tile],
+    stride: usize,
+    rows: usize,
+}
+
+impl<'a> Column<'a> {
+    #[inline(always)]
+    fn new(operand: &Operand<'a>, tile: usize) -> Self {
+        Self {
+            tiles: &operand.values.as_chunks().0[tile..],
+            stride: operand.lanes / TILE,
+            rows: operand.rows,
+        }
+    }
+
+    #[inline(always)]
+    fn row(self, row: usize) -> Tile {
+        self.tiles[row * self.stride]
+    }
+
+    #[inline(always)]
+    fn fold(self, start: f64, combine: impl Fn(f64, f64) -> f64) -> Tile {
+        let mut total = [start; TILE];
+        for row in 0..self.rows {
+            total = pairs(total, self.row(row), &combine);
+        }
+        total
+    }
+
+    /// Σ term(x, c), where c is each lane's own number.
+    #[inline(always)]
+    fn sum_with(self, numbers: Tile, term: impl Fn(f64, f64) -> f64) -> Tile {
+        let mut total = [0.0; TILE];
+        for row in 0..self.rows {
+            total = pairs(total, pairs(self.row(row), numbers, &term), |total, term| total + term);
+        }
+        total
+    }
+
+    #[inline(always)]
+    fn mean(self) -> Tile {
+        let (origins, n) =
+            (pairs(self.row(0), self.row(0), |first, _| origin(first)), self.rows as f64);
+        pairs(
+            origins,
+            self.sum_with(origins, |x, origin| x - origin),
+            #[inline(always)]
+            |origin, sum| mean_about(origin, sum, n),
+        )
+    }
+
+    /// Each lane in order, or all NaN if it has a NaN.
+    #[inline(always)]
+    fn sorted<'b>(self, scratch: &'b mut Scratch) -> Column<'b> {
+        let Scratch { tiles, networks, .. } = scratch;
+        let lowest = self.fold(f64::INFINITY, least);
+        tiles.resize(self.rows, [0.0; TILE]);
+        for (row, tile) in tiles.iter_mut().enumerate() {
+            *tile = pairs(self.row(row), lowest, unless_nan);
+        }
+        network(networks, self.rows).sort(tiles);
+        Column { tiles, stride: 1, rows: self.rows }
+    }
+}
+
+#[inline(always)]
+fn unless_nan(value: f64, flag: f64) -> f64 {
+    if flag.is_nan() { flag } else { value }
+}
+
+fn network(networks: &mut Vec<(usize, Network)>, rows: usize) -> &Network {
+    let position = networks.iter().position(|each| each.0 == rows).unwrap_or_else(|| {
+        networks.push((rows, Network::new(rows)));
+        networks.len() - 1
+    });
+    &networks[position].1
+}
+
+fn is_tiled(operand: &Operand) -> bool {
+    operand.lanes.is_multiple_of(TILE) && operand.counts.is_none() && operand.rows > 0
+}
+
+/// Returns whether the statistic and its arguments have a tiled form.
+pub fn reduce(
+    statistic: Statistic,
+    args: &[Operand],
+    out: &mut [f64],
+    scratch: &mut Scratch,
+) -> bool {
+    let samples = match statistic {
+        Statistic::SumOfLogs | Statistic::Ks | Statistic::Kendall => return false,
+        Statistic::Quantile | Statistic::TrimmedMean => &args[..1],
+        _ => args,
+    };
+    if !samples.iter().all(is_tiled) {
+        return false;
+    }
+    vectorized!(for (tile, out) in out.as_chunks_mut().0.iter_mut().enumerate() {
+        *out = of_tile(statistic, args, tile, scratch);
+    });
+    true
+}
+
+#[inline(always)]
+fn of_tile(statistic: Statistic, args: &[Operand], tile: usize, scratch: &mut Scratch) -> Tile {
+    let column = |arg: usize| Column::new(&args[arg], tile);
+    let x = column(0);
+    match statistic {
+        Statistic::Product => x.fold(1.0, |product, x| product * x),
+        Statistic::Mean => x.mean(),
+        Statistic::Min => x.fold(f64::INFINITY, least),
+        Statistic::Max => x.fold(f64::NEG_INFINITY, greatest),
+        Statistic::Cubes => x.sum_with(column(1).row(0), |x, mean| cube(x - mean)),
+        Statistic::FourthPowers => x.sum_with(column(1).row(0), |x, mean| fourth_power(x - mean)),
+        Statistic::Comoment if std::ptr::eq(args[0].values, args[1].values) => {
+            x.sum_with(column(2).row(0), |x, mean| (x - mean) * (x - mean))
+        }
+        Statistic::Comoment => {
+            let (y, x_mean, y_mean, mut total) =
+                (column(1), column(2).row(0), column(3).row(0), [0.0; TILE]);
+            for row in 0..x.rows {
+                let (x, y) = (x.row(row), y.row(row));
+                for lane in 0..TILE {
+                    total[lane] += (x[lane] - x_mean[lane]) * (y[lane] - y_mean[lane]);
+                }
+            }
+            total
+        }
+        Statistic::Quantile | Statistic::TrimmedMean => {
+            let (sorted, share) = (x.sorted(scratch), args[1].values[0]);
+            if statistic == Statistic::Quantile {
+                let at = Position::of_quantile(share, x.rows);
+                return pairs(
+                    sorted.row(at.below),
+                    sorted.row(at.above),
+                    #[inline(always)]
+                    |a, b| at.between(a, b),
+                );
+            }
+            let dropped = trimmed_count(share, x.rows);
+            Column { tiles: &sorted.tiles[dropped..], rows: x.rows - 2 * dropped, stride: 1 }.mean()
+        }
+        _ => x.fold(0.0, |sum, x| sum + x),
+    }
+}
+
+/// Returns whether the transform and its argument have a tiled form.
+pub fn transform(
+    transform: &Transform,
+    x: &Operand,
+    out: &mut [f64],
+    scratch: &mut Scratch,
+) -> bool {
+    let has_form = matches!(transform, Transform::Sort | Transform::Cumsum)
+        || *transform == Transform::Rank && x.rows <= MAX_RANKED;
+    if !has_form || !is_tiled(x) {
+        return false;
+    }
+    let (out, stride) = (out.as_chunks_mut::<TILE>().0, x.lanes / TILE);
+    vectorized!(for tile in 0..stride {
+        let column = Column::new(x, tile);
+        let column = if *transform == Transform::Sort { column.sorted(scratch) } else { column };
+        let (lowest, mut value) = (column.fold(f64::INFINITY, least), [0.0; TILE]);
+        for row in 0..x.rows {
+            value = match transform {
+                Transform::Cumsum => pairs(value, column.row(row), |sum, x| sum + x),
+                Transform::Rank => {
+                    let below = column.sum_with(column.row(row), |other, x| {
+                        (if other < x { 0.5 } else { 0.0 }) + if other <= x { 0.5 } else { 0.0 }
+                    });
+                    pairs(below, lowest, |below, lowest| unless_nan(below + 0.5, lowest))
+                }
+                _ => column.row(row),
+            };
+            out[row * stride + tile] = value;
+        }
+    });
+    true
+}

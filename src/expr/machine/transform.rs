@@ -1,0 +1,129 @@
+//! Operations from vectors to a vector.
+
+use nalgebra::DMatrix;
+
+use super::operand::{Operand, Scratch, spread};
+use super::reduce::has_nan;
+use super::tiles;
+use crate::expr::operation::Transform;
+use crate::stats::{order, ranks};
+
+pub fn apply(
+    transform: &Transform,
+    args: &[Operand],
+    out: &mut [f64],
+    lanes: usize,
+    scratch: &mut Scratch,
+) {
+    let rows = out.chunks_mut(lanes);
+    match transform {
+        Transform::Join => {
+            let joined = args.iter().flat_map(|arg| (0..arg.rows).map(|row| arg.row(row)));
+            rows.zip(joined).for_each(|(out, row)| spread(row, out));
+        }
+        Transform::Take(positions) if args[0].counts.is_none() => {
+            rows.zip(positions.iter()).for_each(|(out, &row)| spread(args[0].row(row), out));
+        }
+        Transform::Take(positions) => {
+            for (out, &row) in rows.zip(positions.iter()) {
+                out.iter_mut()
+                    .enumerate()
+                    .for_each(|(lane, value)| *value = pick(&args[0], row as f64 + 1.0, lane));
+            }
+        }
+        Transform::Gather => {
+            for (row, out) in rows.enumerate() {
+                out.iter_mut()
+                    .enumerate()
+                    .for_each(|(lane, value)| *value = pick(&args[0], args[1].at(row, lane), lane));
+            }
+        }
+        _ if tiles::transform(transform, &args[0], out, scratch) => {}
+        _ => {
+            let [first, second] = &mut scratch.buffers;
+            for lane in 0..lanes {
+                let result = of_lane(transform, args, lane, first, second);
+                let padded = result.iter().copied().chain(std::iter::repeat(f64::NAN));
+                out.iter_mut()
+                    .skip(lane)
+                    .step_by(lanes)
+                    .zip(padded)
+                    .for_each(|(slot, value)| *slot = value);
+            }
+        }
+    }
+}
+
+/// The value at a position from 1, or NaN if there is none.
+pub fn pick(vector: &Operand, position: f64, lane: usize) -> f64 {
+    let exists = position >= 1.0 && position as usize <= vector.len(lane);
+    if exists { vector.at(position as usize - 1, lane) } else { f64::NAN }
+}
+
+/// The result of one trial. Values that it leaves out are NaN.
+fn of_lane<'a>(
+    transform: &Transform,
+    args: &[Operand],
+    lane: usize,
+    x: &'a mut Vec<f64>,
+    other: &'a mut Vec<f64>,
+) -> &'a [f64] {
+    args[0].copy_of_lane(lane, x);
+    match transform {
+        Transform::Subset => {
+            let mut kept = 0;
+            for (row, &mask) in args[1].lane(lane, other).iter().enumerate() {
+                x[kept] = if mask.is_nan() { mask } else { x[row] };
+                kept += usize::from(mask != 0.0);
+            }
+            x.truncate(kept);
+        }
+        Transform::Cumsum => accumulate(x),
+        _ if has_nan(x) => x.clear(),
+        Transform::Sort => order::sort(x),
+        Transform::Rank => {
+            other.resize(x.len(), 0.0);
+            ranks::rank(x, other);
+            return other;
+        }
+        Transform::Category => {
+            let is_negative = x.iter().fold(false, |any, &weight| any | (weight < 0.0));
+            accumulate(x);
+            let total =
+                x.last().copied().filter(|total| total.is_finite() && *total > 0.0 && !is_negative);
+            for share in args[1].copy_of_lane(lane, other) {
+                let goal =
+                    total.filter(|_| (0.0..=1.0).contains(share)).map(|total| *share * total);
+                *share = goal.map_or(f64::NAN, |goal| {
+                    1.0 + x.partition_point(|&sum| sum < goal || sum == 0.0) as f64
+                });
+            }
+            return other;
+        }
+        _ => eigenvalues(x),
+    }
+    x
+}
+
+fn accumulate(values: &mut [f64]) {
+    let mut sum = 0.0;
+    for value in values {
+        sum += *value;
+        *value = sum;
+    }
+}
+
+/// Replaces a symmetric matrix by its eigenvalues, largest first.
+fn eigenvalues(matrix: &mut Vec<f64>) {
+    const MOST_ITERATIONS: usize = 100_000;
+    let side = matrix.len().isqrt();
+    let is_finite = matrix.iter().all(|value| value.is_finite());
+    let square = DMatrix::from_column_slice(side, side, matrix);
+    matrix.clear();
+    if let Some(found) =
+        is_finite.then(|| square.try_symmetric_eigen(f64::EPSILON, MOST_ITERATIONS)).flatten()
+    {
+        matrix.extend(found.eigenvalues.iter());
+        matrix.sort_unstable_by(|a, b| b.total_cmp(a));
+    }
+}

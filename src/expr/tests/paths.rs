@@ -1,0 +1,78 @@
+//! Each fast path against the general one.
+
+use super::language::{DATA, FROM_R};
+use super::{compiler, is_near};
+use crate::expr::{Compiler, Machine, Program, QUAD, Quad, TILE, constant, parse};
+use crate::math::simd::at_every_level;
+use crate::random::Stream;
+
+#[test]
+fn every_lane_of_a_machine_gives_the_folded_value() {
+    let mut folded = compiler();
+    folded.term(&parse(DATA).unwrap()).unwrap();
+    let columns =
+        ["x", "y"].map(|name| folded.graph.values(folded.bound(name).unwrap()).unwrap().clone());
+    for ((text, wanted), lanes) in
+        FROM_R.iter().flat_map(|case| [1, 3, 2 * TILE].map(|lanes| (case, lanes)))
+    {
+        let mut compiler = compiler();
+        let inputs = ["x", "y"].map(|name| compiler.bind_input(name, 8));
+        let value =
+            compiler.scalar(&parse(&format!("v = {text}; sum(v * 1:length(v))")).unwrap()).unwrap();
+        let mut machine = Machine::new(&Program::new(&compiler.graph, &[value.id]), lanes);
+        for (&input, column) in inputs.iter().zip(&columns) {
+            // The first lane holds something else, which must not leak into the others.
+            for (row, &value) in machine.input(input).chunks_mut(lanes).zip(column.iter()) {
+                row.fill(value);
+                row[0] = if lanes > 1 { f64::NAN } else { value };
+            }
+        }
+        let found = at_every_level(|| {
+            machine.evaluate();
+            machine.output(0).to_vec()
+        });
+        assert!(is_near(found[lanes - 1], *wanted, 1e-12), "{text} on {lanes} lanes: {found:?}");
+    }
+}
+
+#[test]
+fn a_varying_range_takes_those_positions() {
+    let mut sums =
+        crate::expr::Formula::parse("x = 10^(0:3); sum(x[1:k]) - sum(x[(k + 1):4])", &["k"])
+            .unwrap();
+    assert_eq!([1.0, 3.0, 4.0].map(|k| sums.at(&[k])), [-1109.0, -889.0, 1111.0]);
+}
+
+#[test]
+fn regrouped_sums_keep_their_value_and_lose_their_rows() {
+    for (text, is_scalar) in [
+        ("sum(dnorm(x + 1e9, m + 1e9, s, log = true))", true),
+        ("sum(dpois(y, s, log = true))", true),
+        ("sum(dgamma(y, m, s, log = true))", true),
+        ("sum(dbinom(y, 9, 1 / s, log = true))", true),
+        ("sum(-(y * (m + s * x)) / 3)", true),
+        ("sum(y * (m + s * x) - log(1 + exp(m + s * x)))", false),
+        ("sum(dt((x - m) / s, 4, log = true))", false),
+    ] {
+        let mut compiler = Compiler::new(1 << 20);
+        compiler.regroups_sums = true;
+        let inputs = ["m", "s"].map(|name| compiler.bind_input(name, 1));
+        let value = compiler.scalar(&parse(&format!("{DATA}; {text}")).unwrap()).unwrap();
+        let program = Program::new(&compiler.graph, &[value.id]);
+        let found = crate::expr::Formula::new(&program, inputs.to_vec()).at(&[1.5, 2.25]);
+        let wanted = constant(&format!("{DATA}; m = 1.5; s = 2.25; {text}")).unwrap();
+        assert!(is_near(found, wanted, 1e-12), "{text} is {found}, not {wanted}");
+
+        let quad = Quad::new(&program);
+        assert_eq!(quad.is_some(), is_scalar, "{text}");
+        if let Some(mut quad) = quad {
+            for (input, value) in inputs.into_iter().zip([1.5, 2.25]) {
+                quad.input_register(input)
+                    .into_iter()
+                    .for_each(|register| *quad.register(register) = [value; QUAD]);
+            }
+            quad.run(&mut [Stream::new(1, 0)]);
+            assert_eq!(*quad.register(quad.output_register(0)), [found; QUAD]);
+        }
+    }
+}
