@@ -2,8 +2,10 @@
 mod data;
 
 mod command_line;
+mod diagnose;
 mod diagnostics;
 mod distributions;
+mod follow;
 mod hypothesis;
 mod lessons;
 mod markov;
