@@ -99,7 +99,14 @@ fn is_grouped(whole: &str, separator: char) -> bool {
 }
 
 /// A cell without its padding, or the quotes that padding hid from the CSV reader.
+#[inline]
 pub(super) fn trim(cell: &str) -> &str {
+    if let [first, .., last] = cell.as_bytes()
+        && first.is_ascii_alphanumeric()
+        && last.is_ascii_alphanumeric()
+    {
+        return cell;
+    }
     let padding =
         |c: char| c.is_whitespace() || matches!(c, '\0' | '\x1a' | '\u{200b}' | '\u{feff}');
     let cell = cell.trim_matches(padding);

@@ -1,8 +1,10 @@
-//! One column of a table: numbers, or text coded by level.
+//! One column of a table. Each cell holds a number, a word or nothing.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use super::cell::printable;
+use super::words::{Factor, Words};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,111 +14,42 @@ pub enum Kind {
     Text,
 }
 
-/// Text as codes into a list of levels, which are in order of first appearance.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Factor {
-    /// An index into `levels` for each row, or [`Factor::MISSING`].
-    pub codes: Arc<[u32]>,
-    pub levels: Arc<[String]>,
-}
-
-impl Factor {
-    pub const MISSING: u32 = u32::MAX;
-
-    pub fn level(&self, row: usize) -> Option<&str> {
-        self.levels.get(*self.codes.get(row)? as usize).map(String::as_str)
-    }
-
-    /// Numbers as their text, with the given rows, in rising order, holding words instead.
-    pub(super) fn of_mixed(values: &[f64], words: &[(usize, u32)], known: Levels) -> Self {
-        let mut codes = vec![Self::MISSING; values.len()];
-        words.iter().for_each(|&(row, code)| codes[row] = code);
-        let mut levels = known;
-        let mut seen = HashMap::new();
-        for (code, value) in codes.iter_mut().zip(values).filter(|(_, value)| !value.is_nan()) {
-            let level = || levels.code((value + 0.0).to_string());
-            *code = *seen.entry(value.to_bits()).or_insert_with(level);
-        }
-        Self::in_order(codes, &levels.texts)
-    }
-
-    /// Keeps the levels that occur, in order of first appearance.
-    fn in_order(mut codes: Vec<u32>, texts: &[String]) -> Self {
-        let (mut renamed, mut levels) = (vec![Self::MISSING; texts.len()], Vec::new());
-        for code in codes.iter_mut().filter(|code| **code != Self::MISSING) {
-            let old = *code as usize;
-            if renamed[old] == Self::MISSING {
-                renamed[old] = levels.len() as u32;
-                levels.push(texts[old].clone());
-            }
-            *code = renamed[old];
-        }
-        Self { codes: codes.into(), levels: levels.into() }
-    }
-
-    /// 1 and 0 for a column of TRUE and FALSE.
-    fn truth_values(&self) -> Option<Arc<[f64]>> {
-        let truth = |level: &String| level.to_ascii_lowercase().parse::<bool>().ok().map(f64::from);
-        let truths: Vec<f64> = self.levels.iter().map(truth).collect::<Option<_>>()?;
-        let value = |&code: &u32| truths.get(code as usize).copied().unwrap_or(f64::NAN);
-        Some(self.codes.iter().map(value).collect())
-    }
-}
-
-/// Gives each distinct text a code.
-#[derive(Default)]
-pub(super) struct Levels {
-    codes: HashMap<String, u32>,
-    texts: Vec<String>,
-}
-
-impl Levels {
-    pub fn code(&mut self, text: String) -> u32 {
-        *self.codes.entry(text).or_insert_with_key(|text| {
-            self.texts.push(text.clone());
-            self.texts.len() as u32 - 1
-        })
-    }
-
-    pub fn text(&self, code: u32) -> &str {
-        &self.texts[code as usize]
-    }
-}
-
+/// Cheap to clone.
 #[derive(Clone, Debug)]
 pub struct Column {
     pub name: String,
     kind: Kind,
-    values: Values,
+    length: usize,
+    /// NaN where a cell is not a number, and empty if none is.
+    values: Arc<[f64]>,
+    words: Arc<Words>,
+    /// Coded only when asked for, since a column of a million names is seldom used.
+    factor: Arc<OnceLock<Factor>>,
     /// Why it cannot be used as numbers, with the line at fault.
     fault: Option<String>,
-}
-
-#[derive(Clone, Debug)]
-enum Values {
-    Numbers(Arc<[f64]>),
-    Text(Factor),
 }
 
 impl Column {
     /// NaN is a missing value.
     pub fn numeric(name: &str, values: Arc<[f64]>) -> Self {
-        Self {
-            name: name.to_owned(),
-            kind: Kind::Numeric,
-            values: Values::Numbers(values),
-            fault: None,
-        }
+        Self::mixed(name, Kind::Numeric, values.len(), values, Words::default())
     }
 
-    pub(super) fn text(name: &str, factor: Factor, mostly_numbers: bool) -> Self {
-        let numeric = mostly_numbers || factor.truth_values().is_some();
-        let kind = if numeric { Kind::Numeric } else { Kind::Text };
-        Self { name: name.to_owned(), kind, values: Values::Text(factor), fault: None }
+    /// A column of TRUE and FALSE is numeric too.
+    pub(super) fn mixed(
+        name: &str,
+        kind: Kind,
+        length: usize,
+        values: Arc<[f64]>,
+        words: Words,
+    ) -> Self {
+        let kind = if is_logical(&words) { Kind::Numeric } else { kind };
+        let (name, words) = (name.to_owned(), Arc::new(words));
+        Self { name, kind, length, values, words, factor: Arc::default(), fault: None }
     }
 
-    pub(super) fn faulty(self, fault: String) -> Self {
-        Self { fault: Some(fault), ..self }
+    pub(super) fn with_fault(self, fault: Option<String>) -> Self {
+        Self { fault, ..self }
     }
 
     pub fn kind(&self) -> Kind {
@@ -125,63 +58,97 @@ impl Column {
 
     /// Its own length, which in a ragged table is less than the table's.
     pub fn len(&self) -> usize {
-        match &self.values {
-            Values::Numbers(values) => values.len(),
-            Values::Text(factor) => factor.codes.len(),
-        }
+        self.length
     }
 
     pub fn is_empty(&self) -> bool {
-        self.len() == 0
+        self.length == 0
     }
 
-    /// The values, with NaN where missing. Fails on text or a typo, naming its line.
+    #[inline]
+    fn value(&self, row: usize) -> Option<f64> {
+        self.values.get(row).copied().filter(|value| !value.is_nan())
+    }
+
+    /// The values, with NaN where missing, and 1 and 0 for TRUE and FALSE. Fails on text or a typo,
+    /// naming its line.
     pub fn numbers(&self) -> Result<Arc<[f64]>> {
-        let numbers = match &self.values {
-            Values::Numbers(values) => self.fault.is_none().then(|| Arc::clone(values)),
-            Values::Text(factor) => factor.truth_values(),
-        };
-        let text = || format!("column `{}` holds text, not numbers", self.name);
-        numbers.ok_or_else(|| Error::new(self.fault.clone().unwrap_or_else(text)))
+        if is_logical(&self.words) {
+            let value = |row| self.words.get(row).map_or(self.value(row), truth);
+            return Ok((0..self.length).map(|row| value(row).unwrap_or(f64::NAN)).collect());
+        }
+        match &self.fault {
+            Some(fault) => Err(Error::new(fault)),
+            None if self.kind == Kind::Numeric => Ok(Arc::clone(&self.values)),
+            None => Err(Error::new(format!("column `{}` holds text, not numbers", self.name))),
+        }
     }
 
     /// Any column as groups: each distinct number is a level too.
     pub fn factor(&self) -> Factor {
-        match &self.values {
-            Values::Numbers(values) => Factor::of_mixed(values, &[], Levels::default()),
-            Values::Text(factor) => factor.clone(),
-        }
+        self.factor.get_or_init(|| self.coded()).clone()
+    }
+
+    fn coded(&self) -> Factor {
+        // Cells that differ as written may be the same when printed, as `é` and `e` with an accent are.
+        let (mut written, mut printed, mut levels) = (HashMap::new(), HashMap::new(), Vec::new());
+        let mut level = |row| {
+            *printed.entry(self.cell(row)).or_insert_with_key(|text| {
+                levels.push(text.clone());
+                levels.len() as u32 - 1
+            })
+        };
+        let code = |row| match self.words.get(row).ok_or_else(|| self.value(row).map(f64::to_bits))
+        {
+            Err(None) => Factor::MISSING,
+            cell => *written.entry(cell).or_insert_with(|| level(row)),
+        };
+        Factor { codes: (0..self.length).map(code).collect(), levels: levels.into() }
     }
 
     /// Rows past the column's end are missing too.
+    #[inline]
     pub fn is_missing(&self, row: usize) -> bool {
-        match &self.values {
-            Values::Numbers(values) => values.get(row).is_none_or(|value| value.is_nan()),
-            Values::Text(factor) => factor.level(row).is_none(),
-        }
+        self.value(row).is_none() && self.words.get(row).is_none()
     }
 
-    /// One cell, for display.
+    /// One cell, safe to print.
     pub fn cell(&self, row: usize) -> String {
-        let text = match &self.values {
-            _ if self.is_missing(row) => None,
-            Values::Numbers(values) => Some(values[row].to_string()),
-            Values::Text(factor) => factor.level(row).map(str::to_owned),
-        };
-        text.unwrap_or_else(|| "NA".to_owned())
+        let number =
+            || self.value(row).map_or_else(|| "NA".to_owned(), |value| (value + 0.0).to_string());
+        self.words.get(row).map_or_else(number, printable)
     }
 
-    /// The given rows, as far as the column reaches. Levels that no longer occur are dropped.
+    /// The given rows, in rising order, as far as the column reaches. A typo that is left behind no
+    /// longer counts.
     pub fn select(&self, rows: &[usize]) -> Self {
-        fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
-            rows.iter().filter_map(|&row| values.get(row).copied()).collect()
-        }
-        let values = match &self.values {
-            Values::Numbers(values) => Values::Numbers(pick(values, rows).into()),
-            Values::Text(text) => {
-                Values::Text(Factor::in_order(pick(&text.codes, rows), &text.levels))
+        let within = |length| &rows[..rows.partition_point(|&row| row < length)];
+        let values = within(self.values.len()).iter().map(|&row| self.values[row]).collect();
+        let mut words = Words::default();
+        if self.words.count > 0 {
+            for (new, &row) in rows.iter().enumerate() {
+                words.set(new, self.words.get(row).unwrap_or_default());
             }
+        }
+        let is_mended = self.kind == Kind::Numeric && self.words.count > 0 && words.count == 0;
+        let length = within(self.length).len();
+        let values = if is_mended && self.values.is_empty() {
+            vec![f64::NAN; length].into()
+        } else {
+            values
         };
-        Self { name: self.name.clone(), kind: self.kind, values, fault: self.fault.clone() }
+        Self::mixed(&self.name, self.kind, length, values, words)
+            .with_fault(self.fault.clone().filter(|_| !is_mended))
     }
+}
+
+fn truth(word: &str) -> Option<f64> {
+    ["false", "true"]
+        .iter()
+        .position(|truth| truth.eq_ignore_ascii_case(word))
+        .map(|value| value as f64)
+}
+
+fn is_logical(words: &Words) -> bool {
+    words.count > 0 && words.iter().all(|(_, word)| truth(word).is_some())
 }

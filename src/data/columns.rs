@@ -1,18 +1,18 @@
 //! The body of a table, read into columns a chunk of lines at a time, in parallel.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use csv::ByteRecord;
 use rayon::prelude::*;
 
-use super::cell::{Cell, is_missing, plain_number, printable, quoted, trim};
-use super::column::{Column, Factor, Levels};
+use super::cell::{Cell, is_missing, plain_number, quoted, trim};
+use super::column::{Column, Kind};
 use super::layout::{Field, Layout};
 use super::options::{Separator, check_memory};
 use super::records::{Chunk, Records, chunks, is_comment};
 use super::table::{Lines, Table};
+use super::words::Words;
 use crate::error::Result;
 use crate::refuse;
 use crate::task::Task;
@@ -53,7 +53,8 @@ struct Part {
 
 impl Part {
     fn read(name: &str, chunk: &Chunk, layout: &Layout, task: &Task) -> Result<Self> {
-        let piece = |_| Piece { values: Vec::with_capacity(chunk.lines), ..Piece::default() };
+        let room = |field: &Field| Vec::with_capacity(if field.numeric { chunk.lines } else { 0 });
+        let piece = |field| Piece { values: room(field), ..Piece::default() };
         let mut pieces: Vec<Piece> = layout.fields.iter().map(piece).collect();
         let mut lines = Lines::default();
         let mut records = Records::new(chunk.text, layout.separator, chunk.lines_above);
@@ -117,85 +118,70 @@ fn check_record(
 /// The cells of one column in one chunk.
 #[derive(Default)]
 struct Piece {
-    /// NaN where a cell is not a number.
+    rows: usize,
+    /// NaN where a cell is not a number. Empty in a column of text.
     values: Vec<f64>,
-    /// The row of each cell that holds text, and which text.
-    words: Vec<(u32, u32)>,
-    codes: HashMap<Box<[u8]>, u32>,
-    texts: Vec<String>,
+    words: Words,
     empty: usize,
-    /// The number of empty cells at the end, and the row after the latest of them.
+    /// The length of the latest run of empty cells, and the row after it.
     empty_run: (usize, usize),
 }
 
 impl Piece {
     #[inline]
     fn push(&mut self, cell: &[u8], field: &Field) {
-        let plain = if field.numeric { plain_number(cell, field.decimal) } else { None };
-        let value = plain.unwrap_or_else(|| self.other(cell, field));
-        self.values.push(value);
+        if field.numeric {
+            let plain = plain_number(cell.trim_ascii_start(), field.decimal);
+            let value = plain.unwrap_or_else(|| self.other(cell, field));
+            self.values.push(value);
+        } else {
+            self.other(cell, field);
+        }
+        self.rows += 1;
     }
 
     fn other(&mut self, cell: &[u8], field: &Field) -> f64 {
-        let row = self.values.len();
-        if let Some(&code) = self.codes.get(cell) {
-            self.words.push((row as u32, code));
-            return f64::NAN;
-        }
-        let text = String::from_utf8_lossy(cell);
-        let text = trim(&text);
-        let word = !field.numeric && !text.is_empty() && !is_missing(text);
-        match if word { Cell::Text } else { Cell::of(text, field.decimal) } {
+        // Text is cut only at ASCII bytes, so every cell is still UTF-8.
+        let text = trim(str::from_utf8(cell).unwrap_or_default());
+        let is_word = !field.numeric && !text.is_empty() && !is_missing(text);
+        match if is_word { Cell::Text } else { Cell::of(text, field.decimal) } {
             Cell::Number(value) => return value,
             Cell::Missing => {}
             Cell::Empty => {
                 self.empty += 1;
-                self.empty_run = (self.trailing_empty() + 1, row + 1);
+                self.empty_run = (self.trailing_empty() + 1, self.rows + 1);
             }
-            Cell::Text => {
-                self.words.push((row as u32, self.texts.len() as u32));
-                self.codes.insert(cell.into(), self.texts.len() as u32);
-                self.texts.push(printable(text));
-            }
+            Cell::Text => self.words.set(self.rows, text),
         }
         f64::NAN
     }
 
     fn trailing_empty(&self) -> usize {
-        if self.empty_run.1 == self.values.len() { self.empty_run.0 } else { 0 }
+        if self.empty_run.1 == self.rows { self.empty_run.0 } else { 0 }
     }
 }
 
 fn join(source: &str, field: &Field, pieces: Vec<Piece>, lines: &Lines) -> Column {
     let length = own_length(&pieces, lines.rows());
-    let mut values: Arc<[f64]> = std::iter::repeat_n(f64::NAN, length).collect();
-    let (mut levels, mut words, mut start) = (Levels::default(), Vec::new(), 0);
+    let mut values: Arc<[f64]> =
+        std::iter::repeat_n(0.0, if field.numeric { length } else { 0 }).collect();
+    let (mut words, mut start) = (Words::default(), 0);
     for piece in pieces {
         let rest = Arc::make_mut(&mut values).get_mut(start..).unwrap_or_default();
         rest.iter_mut().zip(&piece.values).for_each(|(value, read)| *value = *read);
-        let codes: Vec<u32> = piece.texts.into_iter().map(|text| levels.code(text)).collect();
-        let word = |&(row, code): &(u32, u32)| (start + row as usize, codes[code as usize]);
-        words.extend(piece.words.iter().map(word));
-        start += piece.values.len();
+        words.append(start, &piece.words);
+        start += piece.rows;
     }
-    if let Some(fault) = field.ambiguity(source) {
-        return Column::numeric(&field.name, values).faulty(fault);
-    }
-    if words.is_empty() {
-        return Column::numeric(&field.name, values);
-    }
-    let numbers = values.iter().filter(|value| !value.is_nan()).count();
-    let mostly_numbers = numbers >= words.len();
-    let is_word = |&&(_, code): &&(usize, u32)| !Cell::of_either(levels.text(code)).is_number();
-    let (row, code) =
-        *words.iter().find(|word| mostly_numbers || is_word(word)).unwrap_or(&words[0]);
-    let fault = format!(
-        "{}: {}",
-        field.place(source, lines.of(row)),
-        not_a_number(levels.text(code), mostly_numbers)
-    );
-    Column::text(&field.name, Factor::of_mixed(&values, &words, levels), mostly_numbers)
-        .faulty(fault)
+    let numbers = || values.iter().filter(|value| !value.is_nan()).count();
+    let mostly_numbers = field.numeric && (words.count == 0 || numbers() >= words.count);
+    let is_at_fault =
+        |(_, word): &(usize, &str)| field.numeric || !Cell::of_either(word).is_number();
+    let typo = words.iter().find(is_at_fault).map(|(row, word)| {
+        format!("{}: {}", field.place(source, lines.of(row)), not_a_number(word, mostly_numbers))
+    });
+    let kind = if mostly_numbers { Kind::Numeric } else { Kind::Text };
+    Column::mixed(&field.name, kind, length, values, words)
+        .with_fault(field.ambiguity(source).or(typo))
 }
 
 fn not_a_number(text: &str, among_numbers: bool) -> String {
@@ -213,7 +199,7 @@ fn not_a_number(text: &str, among_numbers: bool) -> String {
 fn own_length(pieces: &[Piece], rows: usize) -> usize {
     let empty: usize = pieces.iter().map(|piece| piece.empty).sum();
     let trailing = pieces.iter().fold(0, |run, piece| match piece.trailing_empty() {
-        all if all == piece.values.len() => run + all,
+        all if all == piece.rows => run + all,
         some => some,
     });
     if trailing == empty && (2..rows).contains(&trailing) { rows - trailing } else { rows }

@@ -16,6 +16,7 @@ mod records;
 mod source;
 mod table;
 mod typed;
+mod words;
 mod workbook;
 
 use std::path::Path;
@@ -23,10 +24,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 pub use bundled::{BUNDLED, Bundled};
 pub use chains::Chains;
-pub use column::{Column, Factor, Kind};
+pub use column::{Column, Kind};
 pub use options::{Decimal, Header, ReadOptions, Separator};
 pub use source::expand_home;
 pub use table::{Preview, Table};
+pub use words::Factor;
 
 use crate::error::Result;
 use crate::task::Task;

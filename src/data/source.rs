@@ -200,19 +200,26 @@ pub(super) fn decode(
     if controls * 20 > text.len().min(1000) || (malformed && encoding.is_none()) {
         refuse!("{name} is not text in {}; if it is text, give its --encoding", used.name());
     }
-    let mut text = match text {
-        Cow::Borrowed(whole) if whole.len() == bytes.len() => {
-            String::from_utf8(bytes).unwrap_or_default()
-        }
-        text => text.into_owned(),
+    let mut bytes = match text {
+        Cow::Borrowed(same) if same.len() == bytes.len() => bytes,
+        text => text.into_owned().into_bytes(),
     };
-    if memchr::memchr(b'\r', text.as_bytes()).is_some() {
-        text = text.replace("\r\n", "\n").replace('\r', "\n");
+    unify_line_ends(&mut bytes);
+    Ok(String::from_utf8(bytes).unwrap_or_default())
+}
+
+fn unify_line_ends(bytes: &mut Vec<u8>) {
+    let (mut read, mut written) = (0, 0);
+    while let Some(length) = memchr::memchr(b'\r', &bytes[read..]) {
+        bytes.copy_within(read..read + length, written);
+        bytes[written + length] = b'\n';
+        (read, written) = (read + length + 1, written + length + 1);
+        read += usize::from(bytes.get(read) == Some(&b'\n'));
     }
-    if !text.ends_with('\n') {
-        text.push('\n');
+    bytes.drain(written..read);
+    if bytes.last() != Some(&b'\n') {
+        bytes.push(b'\n');
     }
-    Ok(text)
 }
 
 /// The detector reads a few megabytes a second, so it is shown only the first lines beyond ASCII.

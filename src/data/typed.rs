@@ -4,11 +4,12 @@
 //! separated by spaces alone. That is why the expression language does not read them.
 
 use super::cell::{Cell, printable, quoted, trim};
-use super::column::{Column, Factor, Levels};
+use super::column::{Column, Kind};
 use super::layout::default_name;
 use super::options::{Decimal, ReadOptions, check_memory};
 use super::source::expand_home;
 use super::table::Table;
+use super::words::Words;
 use crate::error::{Error, Result};
 
 const NAME: &str = "the typed data";
@@ -64,17 +65,13 @@ impl Parser<'_> {
         if items.is_empty() {
             return Err(self.fault(text, format!("`{name}` has no values")));
         }
-        let (mut levels, mut words, mut values) = (Levels::default(), Vec::new(), Vec::new());
-        for (row, item) in items.into_iter().enumerate() {
-            values.push(item.unwrap_or_else(|word| {
-                words.push((row, levels.code(printable(word))));
-                f64::NAN
-            }));
+        let mut words = Words::default();
+        for (row, item) in items.iter().enumerate() {
+            words.set(row, item.err().unwrap_or_default());
         }
-        if words.is_empty() {
-            return Ok(Column::numeric(name, values.into()));
-        }
-        Ok(Column::text(name, Factor::of_mixed(&values, &words, levels), false))
+        let values = items.iter().map(|item| item.unwrap_or(f64::NAN)).collect();
+        let kind = if words.count == 0 { Kind::Numeric } else { Kind::Text };
+        Ok(Column::mixed(name, kind, items.len(), values, words))
     }
 
     /// The numbers and words of a list, with ranges, `c(…)` and `rep(…, times)` spelled out.

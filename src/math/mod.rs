@@ -1,8 +1,8 @@
 //! Vector kernels, special functions, quadrature and roots.
 
 pub mod elementary;
-pub mod primes;
 pub mod network;
+pub mod primes;
 pub mod quadrature;
 pub mod roots;
 pub mod simd;

@@ -1,7 +1,7 @@
 //! Streams, block samplers and the table of distributions.
 
-pub mod congruential;
 mod alias;
+pub mod congruential;
 mod counts;
 pub mod family;
 mod gamma;
