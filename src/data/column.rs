@@ -56,6 +56,11 @@ impl Column {
         self.kind
     }
 
+    /// Whether it holds TRUE and FALSE.
+    pub fn is_logical(&self) -> bool {
+        is_logical(&self.words)
+    }
+
     /// Its own length, which in a ragged table is less than the table's.
     pub fn len(&self) -> usize {
         self.length

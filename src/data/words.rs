@@ -1,6 +1,9 @@
 //! The text in a column, and the same coded by level.
 
+use std::collections::HashMap;
 use std::sync::Arc;
+
+use unicode_normalization::UnicodeNormalization;
 
 /// A text for each row, end to end in one string. It is empty where a row has none.
 #[derive(Clone, Debug, Default)]
@@ -59,5 +62,14 @@ impl Factor {
 
     pub fn level(&self, row: usize) -> Option<&str> {
         self.levels.get(*self.codes.get(row)? as usize).map(String::as_str)
+    }
+
+    /// Two levels that differ only in letter case, letter width or a final stop.
+    pub fn look_alikes(&self) -> Option<(&str, &str)> {
+        let plain =
+            |level: &str| level.trim_end_matches('.').nfkc().collect::<String>().to_lowercase();
+        let mut seen = HashMap::new();
+        let mut levels = self.levels.iter().take(1000).map(String::as_str);
+        levels.find_map(|level| Some((seen.insert(plain(level), level)?, level)))
     }
 }

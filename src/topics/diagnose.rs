@@ -61,7 +61,7 @@ fn settings() -> Vec<Setting> {
         .advanced(),
         QUANTILES,
     ];
-    [&own, input::READING].concat()
+    [&own, input::FORMAT].concat()
 }
 
 fn build(settings: &Settings, context: &Context) -> Result<Box<dyn Simulation>> {

@@ -5,9 +5,11 @@
 
 use std::sync::Arc;
 
-use crate::data::{self, Column, ReadOptions, Table};
+use crate::data::{self, Column, Factor, ReadOptions, Table};
 use crate::engine::{Context, Kind, Setting, Settings};
 use crate::error::{Error, Result};
+use crate::expr::{self, Compiler, Name, Source};
+use crate::refuse;
 use crate::report::Note;
 use crate::report::number::count;
 
@@ -17,14 +19,22 @@ pub const DATA: Setting = Setting::new(
     "A file, - for standard input, a bundled set, or values such as 'x = c(3, 5, 7)'",
 );
 
-/// How the table is read.
+/// Which rows are kept, and how the table is read.
 pub const READING: &[Setting] = &[
+    Setting::new(
+        "where",
+        Kind::Expression,
+        "Keep only the rows where this holds, such as 'month == 5'",
+    ),
     reading("separator", "What separates a file's cells: comma, semicolon, tab, space or a mark"),
     reading("decimal", "A file's decimal mark: point or comma"),
     reading("header", "The line that holds the column names, or none"),
     reading("encoding", "A file's text encoding, such as utf-16le, windows-1252 or gbk"),
     reading("sheet", "The sheet of a workbook, by name or position"),
 ];
+
+/// The same without `--where`.
+pub const FORMAT: &[Setting] = READING.split_at(1).1;
 
 const fn reading(name: &'static str, help: &'static str) -> Setting {
     Setting::new(name, Kind::Text, help).advanced()
@@ -50,12 +60,45 @@ pub struct Input {
 }
 
 impl Input {
-    /// Reads the table that the setting `data` names.
+    /// Reads the table that the setting `data` names, and keeps the rows that `--where` chooses.
     pub fn load(settings: &Settings, context: &Context) -> Result<Self> {
         let options = read_options(settings, context.memory)?;
         let table = settings.read("data", |source| data::read(source, &options, &context.task))?;
         let note = |remark| Note { code: "skipped-line", message: format!("Left out: {remark}.") };
-        Ok(Self { notes: table.remarks.iter().map(note).collect(), table })
+        let mut input = Self { notes: table.remarks.iter().map(note).collect(), table };
+        settings.read_optional("where", |condition| input.keep_where(condition, context.memory))?;
+        Ok(input)
+    }
+
+    fn keep_where(&mut self, condition: &str, memory: u64) -> Result<()> {
+        let source = expr::parse(condition)?;
+        let named = columns_named(&self.table, &source)?;
+        self.drop_missing(&named.iter().map(|(_, index)| *index).collect::<Vec<_>>())?;
+        let mut compiler = Compiler::new(memory);
+        for (name, index) in &named {
+            bind(&mut compiler, name, &self.table.columns[*index])?;
+        }
+        let term = compiler.term(&source)?;
+        let rows = named.first().map(|(_, index)| self.table.columns[*index].len());
+        let is_truth = |value: &f64| term.is_logical || *value == 0.0 || *value == 1.0;
+        let is_condition =
+            |values: &&Arc<[f64]>| Some(values.len()) == rows && values.iter().all(is_truth);
+        let Some(holds) = compiler.graph.values(term.id).filter(is_condition) else {
+            refuse!("--where needs a condition on each row, such as 'x > 0' or 'group == \"a\"'");
+        };
+        let kept: Vec<usize> = (0..holds.len()).filter(|&row| holds[row] == 1.0).collect();
+        if kept.is_empty() {
+            refuse!("--where keeps no row of {}", self.table.name);
+        }
+        let undefined = holds.iter().filter(|value| value.is_nan()).count() as u64;
+        if undefined > 0 {
+            let (undefined, rows) = (count(undefined), count(holds.len() as u64));
+            let message =
+                format!("Dropped {undefined} of {rows} rows, where --where is undefined.");
+            self.notes.push(Note { code: "dropped-rows", message });
+        }
+        self.table = Arc::new(self.table.select(&kept));
+        Ok(())
     }
 
     /// Drops the rows in which a column in use, given by position, is missing. Afterwards those
@@ -65,6 +108,7 @@ impl Input {
             self.check_lengths(used, "rows need a value from each")?;
         }
         let columns: Vec<&Column> = used.iter().map(|&index| &self.table.columns[index]).collect();
+        self.notes.extend(columns.iter().filter_map(|column| similar_levels(column)));
         let rows = columns.iter().map(|column| column.len()).max().unwrap_or(0);
         if let Some((kept, note)) = complete_rows(&self.table, &columns, rows)? {
             self.table = Arc::new(self.table.select(&kept));
@@ -96,6 +140,42 @@ impl Input {
         let message = format!("columns `{a}` and `{b}` differ in length ({m} and {n}); {remedy}");
         Err(Error::new(message).of("data"))
     }
+}
+
+/// The names in an expression that are not built in, each as typed and with its column's position.
+pub fn columns_named(table: &Table, source: &Source) -> Result<Vec<(String, usize)>> {
+    let names = source.free_names().into_iter();
+    let is_column = |name: &Name| table.has(&name.text) || !expr::is_constant(&name.text);
+    let find = |Name { text, place }| {
+        Ok((text.clone(), table.position(&text).map_err(|error| place.blame(error))?))
+    };
+    names.filter(is_column).map(find).collect()
+}
+
+/// Binds a name to a column's numbers, truth values or words.
+pub fn bind(compiler: &mut Compiler, name: &str, column: &Column) -> Result<()> {
+    if column.kind() == data::Kind::Text {
+        let Factor { codes, levels } = column.factor();
+        let number = |&code: &u32| if code == Factor::MISSING { f64::NAN } else { code.into() };
+        let codes = compiler.graph.vector(codes.iter().map(number).collect());
+        compiler.bind_text(name, codes, levels);
+    } else {
+        let values = compiler.graph.vector(column.numbers()?);
+        let bind = if column.is_logical() { Compiler::bind_logical } else { Compiler::bind };
+        bind(compiler, name, values);
+    }
+    Ok(())
+}
+
+/// A note if two labels are probably one, typed in two ways.
+fn similar_levels(column: &Column) -> Option<Note> {
+    let factor = (column.kind() == data::Kind::Text).then(|| column.factor())?;
+    let (a, b) = factor.look_alikes()?;
+    let message = format!(
+        "Column `{}` has both `{a}` and `{b}`. They count as different labels.",
+        column.name
+    );
+    Some(Note { code: "similar-labels", message })
 }
 
 /// Those of the first `rows` rows that have all the columns, and a note; `None` if all have.
@@ -144,6 +224,38 @@ mod tests {
         air.drop_missing(&[0, 3]).unwrap();
         assert_eq!((air.table.rows(), air.table.place(4).as_str()), (116, "line 7"));
         assert!(air.notes[0].message.starts_with("Dropped 37 of 153 rows, where `ozone` is"));
+    }
+
+    /// R: nrow(subset(airquality, Ozone > 50 & Month == 7)) is 15.
+    #[test]
+    fn where_keeps_rows_and_counts_those_it_cannot_judge() {
+        let mut air = input("airquality");
+        air.keep_where("Ozone > 50 & month == 7", 1 << 20).unwrap();
+        assert_eq!((air.table.rows(), air.notes[0].code), (15, "dropped-rows"));
+        let mut chicks = input("chickwts");
+        chicks.keep_where("feed %in% c('soybean', 'linseed')", 1 << 20).unwrap();
+        assert_eq!(*chicks.table.columns[1].factor().levels, ["linseed", "soybean"]);
+    }
+
+    #[test]
+    fn a_bad_condition_is_refused() {
+        for (condition, cause) in [
+            ("wieght > 1", "did you mean `weight`"),
+            ("weight", "condition"),
+            ("mean(weight) > 1", "condition"),
+            ("weight < 0", "no row"),
+            ("feed = 'soybean'", "=="),
+        ] {
+            let message = input("chickwts").keep_where(condition, 1 << 20).unwrap_err().message;
+            assert!(message.contains(cause), "{condition}: {message}");
+        }
+    }
+
+    #[test]
+    fn labels_that_differ_only_in_case_are_pointed_out() {
+        let mut labels = input("g = c('control', 'drug', 'Control.')");
+        labels.drop_missing(&[0]).unwrap();
+        assert!(labels.notes[0].message.contains("`control` and `Control.`"));
     }
 
     #[test]
