@@ -10,8 +10,7 @@ use encoding_rs::Encoding;
 use crate::data::options::{ReadOptions, check_memory};
 use crate::data::source::{GZIP, Source, unreadable};
 use crate::data::workbook::is_workbook;
-use crate::error::Result;
-use crate::refuse;
+use crate::error::{Error, Result};
 use crate::task::Task;
 
 pub enum Fed {
@@ -111,14 +110,7 @@ impl Feed {
         if start.starts_with(b"\x89HDF")
             || [b"CDF\x01", b"CDF\x02"].iter().any(|magic| start.starts_with(*magic))
         {
-            let path = self.source.name();
-            refuse!(
-                "{path} is a NetCDF file; convert it with this line of Python:\n\
-                 import xarray; d = xarray.open_dataset({path:?}, group='posterior'); \
-                 d.to_stacked_array('p', ['chain', 'draw']).stack(row=['chain', 'draw']).T.to_pandas()\
-                 .pipe(lambda t: t.set_axis(['.'.join(str(k) for k in (c if type(c) is tuple else [c]) if k == k) for c in t], axis=1))\
-                 .to_csv('draws.csv')"
-            );
+            return Err(netcdf_refusal(&self.source.name()));
         }
         let encoding = Encoding::for_bom(start).map(|(found, _)| found).or(options.encoding);
         self.is_whole =
@@ -157,4 +149,14 @@ impl Feed {
         }
         Ok(false)
     }
+}
+
+fn netcdf_refusal(path: &str) -> Error {
+    Error::new(format!(
+        "{path} is a NetCDF file, as ArviZ writes; this line of Python converts it to draws.csv:\n\
+         import numpy, pandas, xarray; \
+         d = xarray.open_dataset({path:?}, group='posterior').stack(row=['chain', 'draw']); \
+         pandas.DataFrame({{'.'.join([k, *map(str, i)]): v.values[i] for k, v in d.items() \
+         for i in numpy.ndindex(v.shape[:-1])}}, d.indexes['row']).to_csv('draws.csv')"
+    ))
 }
