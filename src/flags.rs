@@ -111,7 +111,7 @@ fn whole_number(text: &str) -> Result<u64, String> {
 fn argument(setting: &Setting) -> Arg {
     let argument = Arg::new(setting.name).help(help(setting)).value_parser(text());
     let argument = if setting.is_positional {
-        argument.value_name(setting.flag())
+        argument.value_name(setting.flag()).help_heading(None)
     } else {
         argument.long(setting.name).value_name(placeholder(setting.kind))
     };
@@ -130,7 +130,7 @@ fn argument(setting: &Setting) -> Arg {
 
 fn placeholder(kind: Kind) -> &'static str {
     match kind {
-        Kind::Flag => "false",
+        Kind::Flag => "BOOL",
         Kind::Count { .. } => "N",
         Kind::Number { .. } => "X",
         Kind::Numbers { .. } => "X,...",

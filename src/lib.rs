@@ -12,6 +12,7 @@ pub mod math;
 pub mod plot;
 pub mod random;
 pub mod report;
+pub mod shard;
 pub mod stats;
 pub mod task;
 pub mod topics;

@@ -3,10 +3,15 @@
 use clap::{Arg, ArgMatches, Command, value_parser};
 use clap_complete::Shell;
 
-use super::{lesson, limits, output};
-use crate::engine::Topic;
+use super::{headless, lesson, limits, output, shards};
+use crate::engine::{Example, Run, Settings, Topic, quoted};
 use crate::flags;
 use crate::topics::TOPICS;
+
+const USAGE: &str = "buffon [TOPIC] [SETTINGS]     Open the explorer
+       buffon run TOPIC [SETTINGS]   Print the same run's report, with no screen
+       buffon COMMAND ...";
+pub const EXIT_STATUSES: &str = "0 done, 2 bad input, 3 a requested check failed, 130 interrupted.";
 
 /// The tree with flags only for the topics that `words` name, which keeps start-up short.
 pub fn for_words(words: &[String]) -> Command {
@@ -21,33 +26,57 @@ pub fn completions(matches: &ArgMatches) -> Vec<u8> {
     script
 }
 
-fn tree(is_wanted: impl Fn(&Topic) -> bool) -> Command {
-    let topics = TOPICS.iter().map(|topic| {
-        if is_wanted(topic) { full(topic) } else { Command::new(topic.name).about(topic.about) }
-    });
+pub fn tree(is_wanted: impl Fn(&Topic) -> bool) -> Command {
+    let topics: Vec<_> = (TOPICS.iter())
+        .map(|topic| if is_wanted(topic) { full(topic) } else { bare(topic) })
+        .collect();
     let run = Command::new("run")
         .about("Run a topic with no screen, and print its report")
         .subcommand_value_name("TOPIC")
         .subcommand_help_heading("Topics")
+        .disable_help_subcommand(true)
         .subcommands(topics.clone());
-    let completions =
-        Command::new("completions").about("Print the completion script for a shell").arg(
-            Arg::new("shell").value_name("SHELL").required(true).value_parser(value_parser!(Shell)),
-        );
+    let shell = Arg::new("shell").value_name("SHELL").value_parser(value_parser!(Shell));
+    let completions = Command::new("completions")
+        .about("Print the completion script for a shell")
+        .arg(shell.required(true));
+    let man = Command::new("man").about("Print the manual page, for `man -l -`");
     Command::new("buffon")
         .bin_name("buffon")
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
+        .override_usage(USAGE)
         .max_term_width(100)
+        .subcommand_help_heading("Topics and commands")
+        .after_help(format!(
+            "`buffon TOPIC --help` lists a topic's settings and examples.\nExit status: {EXIT_STATUSES}"
+        ))
         .subcommands(topics)
-        .subcommands([run, lesson::command(), completions])
+        .subcommands([run, lesson::command(), shards::merge_command(), completions, man])
 }
 
-fn full(topic: &Topic) -> Command {
+/// What an example sets, as it would be typed.
+pub fn example_line(topic: &'static Topic, example: &Example) -> String {
+    let settings = Settings::resolve(topic, Some(example), &[]);
+    let words = settings.map(|settings| Run::words_of(topic, &settings, Vec::new()));
+    let words: Vec<_> = words.iter().flatten().map(|word| quoted(word)).collect();
+    format!("buffon {}", words.join(" "))
+}
+
+fn bare(topic: &Topic) -> Command {
+    Command::new(topic.name).about(topic.about)
+}
+
+fn full(topic: &'static Topic) -> Command {
+    let examples = topic.examples.iter().map(|example| {
+        format!("\n  {}: {}\n    {}", example.name, example.about, example_line(topic, example))
+    });
     flags::command(topic)
         .next_help_heading("Output")
         .args(output::arguments())
-        .arg(super::headless::save_argument())
+        .arg(headless::save_argument())
         .next_help_heading("The machine")
         .args(limits::arguments())
+        .arg(shards::argument())
+        .after_help(format!("Examples, for --example NAME:{}", examples.collect::<String>()))
 }

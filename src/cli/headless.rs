@@ -1,5 +1,7 @@
 //! `buffon run`: a run with no screen.
 
+use std::path::PathBuf;
+
 use clap::{Arg, ArgMatches, ValueHint};
 
 use super::limits::Limits;
@@ -7,7 +9,7 @@ use super::output::Output;
 use super::progress::Progress;
 use super::signals::Signals;
 use super::{Exit, complain};
-use crate::engine::{Context, Request, Simulation};
+use crate::engine::{Context, Request, Run, Simulation};
 use crate::error::Result;
 use crate::export::{Destination, Outcome, csv};
 use crate::flags::{Typed, option};
@@ -18,39 +20,66 @@ pub fn save_argument() -> Arg {
 }
 
 pub fn run(typed: Typed, matches: &ArgMatches, signals: &Signals) -> Result<Exit> {
-    let (Typed { run, stop_after, .. }, task) = (typed, &signals.task);
-    signals.watch()?;
+    let Typed { run, stop_after, .. } = typed;
     let inputs = Destination::inputs(&run.settings);
     let save = matches.get_one::<String>("save").map(|path| Destination::new(path, &inputs));
-    let (save, output, limits) = (save.transpose()?, Output::read(matches), Limits::read(matches));
-    let figures = output.needs_figures();
-    let context = Context { seed: run.seed, memory: limits.memory, figures, task: task.clone() };
+    let job = Job { save: save.transpose()?, stop_after, ..Job::new(matches, &inputs, signals)? };
+    job.run(run.seed, |context| Ok((run.clone(), (run.topic.build)(&run.settings, context)?)))
+}
 
-    limits.within(|| {
-        let progress = Progress::new(task, "reading");
-        // The process is about to end, so freeing the draws would only cost time.
-        let simulation = Box::leak((run.topic.build)(&run.settings, &context)?);
-        signals.defer();
-        let is_done =
-            progress.advance(simulation, stop_after.unwrap_or(u64::MAX), run.topic.unit)?;
-        let mut report = simulation.report(&Request::default(), task);
-        drop(progress);
-        let is_interrupted = task.is_cancelled();
-        if is_interrupted {
-            signals.stop_deferring();
-            report = simulation.report(&Request::default(), &Task::default());
-        }
+/// What becomes of a simulation once it is built.
+pub struct Job<'a> {
+    limits: Limits,
+    output: Output,
+    save: Option<Destination>,
+    stop_after: Option<u64>,
+    signals: &'a Signals,
+}
 
-        let exit = output.print(&Outcome::new(run, report, simulation.steps(), is_done))?;
-        match save {
-            Some(save) if is_interrupted => {
-                complain(&format!("interrupted, so `{}` was not written", save.path().display()));
+impl<'a> Job<'a> {
+    pub fn new(matches: &ArgMatches, _inputs: &[PathBuf], signals: &'a Signals) -> Result<Self> {
+        let (limits, output) = (Limits::read(matches), Output::read(matches));
+        Ok(Self { limits, output, save: None, stop_after: None, signals })
+    }
+
+    pub fn run<F>(&self, seed: u64, build: F) -> Result<Exit>
+    where
+        F: FnOnce(&Context) -> Result<(Run, Box<dyn Simulation>)> + Send,
+    {
+        self.signals.watch()?;
+        let task = &self.signals.task;
+        self.limits.within(|| {
+            let progress = Progress::new(task, "reading");
+            let (run, simulation) =
+                build(&self.limits.context(seed, self.output.needs_figures(), task))?;
+            // The process is about to end, so freeing the draws would only cost time.
+            let simulation = Box::leak(simulation);
+            self.signals.defer();
+            let stop = self.stop_after.unwrap_or(u64::MAX);
+            let is_done = progress.advance(simulation, stop, run.topic.unit)?;
+            let mut report = simulation.report(&Request::default(), task);
+            drop(progress);
+            let is_interrupted = task.is_cancelled();
+            if is_interrupted {
+                self.signals.stop_deferring();
+                report = simulation.report(&Request::default(), &Task::default());
             }
-            Some(save) => write_rows(simulation, &save, task)?,
-            None => {}
-        }
-        Ok(if is_interrupted { Exit::Interrupted } else { exit })
-    })
+
+            let exit =
+                self.output.print(&Outcome::new(run, report, simulation.steps(), is_done))?;
+            if is_interrupted {
+                if let Some(file) = &self.save {
+                    complain(&format!(
+                        "interrupted, so `{}` was not written",
+                        file.path().display()
+                    ));
+                }
+                return Ok(Exit::Interrupted);
+            }
+            self.save.iter().try_for_each(|save| write_rows(simulation, save, task))?;
+            Ok(exit)
+        })
+    }
 }
 
 fn write_rows(simulation: &mut dyn Simulation, save: &Destination, task: &Task) -> Result<()> {

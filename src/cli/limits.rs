@@ -3,9 +3,10 @@
 use clap::{Arg, ArgMatches};
 use sysinfo::{MemoryRefreshKind, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
-use crate::engine::{parse_count, parse_number};
+use crate::engine::{Context, parse_count, parse_number};
 use crate::error::{Error, Result};
 use crate::flags::{option, parsed};
+use crate::task::Task;
 
 const MAX_THREADS: u64 = 1024;
 
@@ -41,6 +42,10 @@ impl Limits {
             threads: threads.unwrap_or_else(|| allotted_cores().min(room)),
             memory: memory.unwrap_or_else(|| allotted_memory().min(space).min(data) / 2),
         }
+    }
+
+    pub fn context(&self, seed: u64, figures: bool, task: &Task) -> Context {
+        Context { seed, memory: self.memory, figures, task: task.clone() }
     }
 
     /// Does `work` with the threads as its rayon pool.

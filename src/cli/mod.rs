@@ -4,8 +4,10 @@ mod commands;
 mod headless;
 mod lesson;
 mod limits;
+mod manual;
 mod output;
 mod progress;
+mod shards;
 mod signals;
 
 use std::io::{self, Write};
@@ -41,7 +43,14 @@ fn words() -> Result<Vec<String>> {
     let text = |word: std::ffi::OsString| {
         word.into_string().map_err(|word| Error::new(format!("`{}` is not UTF-8", word.display())))
     };
-    std::env::args_os().skip(1).map(text).collect()
+    let mut words = std::env::args_os().skip(1).map(text).collect::<Result<Vec<_>>>()?;
+    // `buffon` and `buffon --seed 3` open the first topic.
+    let is_option =
+        |word: &String| word.starts_with("--") && word != "--help" && word != "--version";
+    if words.first().is_none_or(is_option) {
+        words.insert(0, topics::TOPICS[0].name.to_owned());
+    }
+    Ok(words)
 }
 
 fn dispatch(words: &[String], signals: &signals::Signals) -> Result<Exit> {
@@ -53,6 +62,8 @@ fn dispatch(words: &[String], signals: &signals::Signals) -> Result<Exit> {
     match matches.subcommand() {
         Some(("run", matches)) => run(matches, signals),
         Some(("lesson", matches)) => lesson::run(matches, signals),
+        Some(("merge", matches)) => shards::merge(matches, signals),
+        Some(("man", _)) => print(manual::page().as_bytes()),
         Some(("completions", matches)) => print(&commands::completions(matches)),
         _ => run(&matches, signals),
     }
@@ -63,7 +74,11 @@ fn run(matches: &ArgMatches, signals: &signals::Signals) -> Result<Exit> {
         let names: Vec<_> = topics::TOPICS.iter().map(|topic| topic.name).collect();
         refuse!("name a topic to run: {}", names.join(", "));
     };
-    headless::run(Typed::read(topics::named(name)?, matches)?, matches, signals)
+    let typed = Typed::read(topics::named(name)?, matches)?;
+    match matches.get_one("shard") {
+        Some(&share) => shards::run(&typed, share, matches, signals),
+        None => headless::run(typed, matches, signals),
+    }
 }
 
 /// Writes to standard output. A reader that has gone, such as `head`, is no error.

@@ -1,18 +1,38 @@
 //! Where a report goes, and in what form.
 
+use std::io::{self, IsTerminal};
+
 use clap::{Arg, ArgMatches};
 
 use super::{Exit, complain, print};
 use crate::error::{Error, Result};
-use crate::export::{Outcome, csv, json};
+use crate::export::{Outcome, csv, json, text};
 use crate::flags::option;
+use crate::plot::{Colors, Glyphs, Look};
 
-pub fn arguments() -> [Arg; 1] {
-    [option("format", "FORMAT", "How to print the report").value_parser(["json", "csv"])]
+pub fn arguments() -> [Arg; 2] {
+    [
+        option("format", "FORMAT", "How to print the report [default: text]")
+            .value_parser(["text", "json", "csv"]),
+        glyphs_argument(),
+    ]
+}
+
+pub fn glyphs_argument() -> Arg {
+    option("glyphs", "SET", "What figures are drawn with [default: by the locale and TERM]")
+        .value_parser(Glyphs::NAMES)
+}
+
+/// What standard output can show.
+pub fn look(matches: &ArgMatches) -> Look {
+    let glyphs = matches.get_one::<String>("glyphs").and_then(|name| Glyphs::named(name));
+    let colors = if io::stdout().is_terminal() { Colors::detect() } else { Colors::None };
+    Look { glyphs: glyphs.unwrap_or_else(Glyphs::detect), colors }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Format {
+    Text(Look),
     Json,
     Csv,
 }
@@ -24,19 +44,21 @@ pub struct Output {
 impl Output {
     pub fn read(matches: &ArgMatches) -> Self {
         let format = match matches.get_one::<String>("format").map(String::as_str) {
+            Some("json") => Format::Json,
             Some("csv") => Format::Csv,
-            _ => Format::Json,
+            _ => Format::Text(look(matches)),
         };
         Self { format }
     }
 
     pub fn needs_figures(&self) -> bool {
-        false
+        matches!(self.format, Format::Text(_))
     }
 
     pub fn print(&self, outcome: &Outcome) -> Result<Exit> {
         let report = &outcome.report;
         match self.format {
+            Format::Text(look) => print(text::report(outcome, columns(), look).as_bytes())?,
             Format::Json => print(json::text(&json::report(outcome)).as_bytes())?,
             Format::Csv => {
                 // CSV has no place for these, and they may change what the numbers mean.
@@ -49,4 +71,11 @@ impl Output {
             Exit::CheckFailed
         }))
     }
+}
+
+/// The terminal's width. A file or a pipe gets `COLUMNS`, or 80.
+fn columns() -> usize {
+    let size = io::stdout().is_terminal().then(|| crossterm::terminal::size().ok()).flatten();
+    let columns = size.map(|(columns, _)| columns).filter(|&columns| columns > 0);
+    columns.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok()).unwrap_or(80).into()
 }

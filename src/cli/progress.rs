@@ -37,6 +37,7 @@ impl Progress {
     /// done.
     pub fn advance(&self, simulation: &mut dyn Simulation, stop: u64, unit: &str) -> Result<bool> {
         let mut slice = if self.shown.is_some() { simulation.stride() } else { u64::MAX };
+        let first = simulation.steps();
         loop {
             let started = Instant::now();
             let left = stop.saturating_sub(simulation.steps());
@@ -48,7 +49,10 @@ impl Progress {
                 return Ok(status == Status::Done);
             }
             if let Some((bar, ..)) = &self.shown {
-                let (steps, total) = (simulation.steps(), simulation.total().min(stop));
+                let (steps, total) = (
+                    simulation.steps().saturating_sub(first),
+                    simulation.total().min(stop).saturating_sub(first),
+                );
                 bar.set_message(format!("{} of {} {unit}", count(steps), count(total)));
                 self.task.set_progress(steps as f64 / total as f64);
             }

@@ -76,6 +76,15 @@ pub fn is_path(source: &str) -> bool {
     !typed::is_typed(source) && source.contains(['.', '/', '\\'])
 }
 
+/// The length and CRC-32 of a source's bytes, which tell it from a changed copy.
+pub fn fingerprint(source: &str, memory: u64, task: &Task) -> Result<String> {
+    let is_typed = typed::is_typed(source);
+    let bytes = if is_typed { source.into() } else { Source::find(source)?.bytes(memory, task)? };
+    let mut crc = flate2::Crc::new();
+    crc.update(&bytes);
+    Ok(format!("{} bytes, CRC-32 {:08x}", bytes.len(), crc.sum()))
+}
+
 /// The text of a file of at most `limit` bytes, in any encoding.
 pub fn read_text(path: &Path, limit: u64) -> Result<String> {
     let source = Source::File(path.to_owned());

@@ -47,7 +47,15 @@ impl Run {
 
     /// The words of that command from the topic on, unquoted.
     pub fn words(&self, report: &Report, stop_after: Option<u64>) -> Vec<String> {
-        let settings = self.stated(report);
+        let mut more = vec!["--seed".to_owned(), self.seed.to_string()];
+        if let Some(step) = stop_after {
+            more.extend(["--stop-after".to_owned(), step.to_string()]);
+        }
+        Self::words_of(self.topic, &self.stated(report), more)
+    }
+
+    /// A topic's name and its given settings as words, with `more` flags after them.
+    pub fn words_of(topic: &Topic, settings: &Settings, more: Vec<String>) -> Vec<String> {
         let (mut positionals, mut flags) = (Vec::new(), Vec::new());
         for setting in settings.applicable() {
             for value in settings.given(setting.name) {
@@ -61,11 +69,8 @@ impl Run {
                 }
             }
         }
-        flags.extend(["--seed".to_owned(), self.seed.to_string()]);
-        if let Some(step) = stop_after {
-            flags.extend(["--stop-after".to_owned(), step.to_string()]);
-        }
-        let topic = vec![self.topic.name.to_owned()];
+        flags.extend(more);
+        let topic = vec![topic.name.to_owned()];
         if positionals.iter().any(|word| Self::is_like_a_flag(word)) {
             return [topic, flags, vec!["--".to_owned()], positionals].concat();
         }

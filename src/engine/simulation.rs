@@ -1,5 +1,6 @@
 //! What every topic's simulation can do.
 
+use super::trials::Divisible;
 use crate::error::Result;
 use crate::refuse;
 use crate::report::{Report, Value};
@@ -37,6 +38,11 @@ pub trait Simulation: Send {
     /// starting afresh. Returns whether it did.
     fn lengthen(&mut self, _length: u64) -> bool {
         false
+    }
+
+    /// The way to split it with `--shard`, if its steps are independent.
+    fn divisible(&mut self) -> Option<&mut dyn Divisible> {
+        None
     }
 
     /// Whether the explorer should animate the steps, rather than take them at full speed.

@@ -16,21 +16,26 @@ use crate::refuse;
 #[derive(Clone, Debug)]
 pub struct Destination {
     typed: PathBuf,
-    /// With links followed, so that a link stays a link. `None` for a pipe or a device, which cannot
-    /// be replaced and is written to directly.
-    file: Option<PathBuf>,
+    inputs: Vec<PathBuf>,
+}
+
+/// What a path leads to.
+#[derive(Debug, PartialEq)]
+enum Target {
+    /// With links followed, so that a link stays a link.
+    File(PathBuf),
+    /// A pipe or a device, which cannot be replaced and is written to directly.
+    Stream,
+    Unfit(&'static str),
 }
 
 impl Destination {
-    /// Refuses a path that cannot be written, or that is one of `inputs` under any name. Among the
-    /// inputs, `-` is standard input.
+    /// Refuses a path that cannot be written, or that is one of `inputs` under any name. An input
+    /// may be a pattern, or `-` for standard input.
     pub fn new(path: impl Into<PathBuf>, inputs: &[PathBuf]) -> Result<Self> {
-        let typed: PathBuf = path.into();
-        let mut destination = Self { file: Some(typed.clone()), typed };
-        if let Some(reason) =
-            destination.fault(inputs).map_err(|error| destination.failure(error))?
-        {
-            refuse!("cannot write `{}`: {reason}", destination.typed.display());
+        let destination = Self { typed: path.into(), inputs: inputs.to_vec() };
+        if let Some(path) = destination.file()? {
+            draft(&path).map_err(|error| destination.failure(error))?;
         }
         Ok(destination)
     }
@@ -50,13 +55,14 @@ impl Destination {
 
     /// Whether writing one would replace the other.
     pub fn is_same(&self, other: &Self) -> bool {
-        self.file.is_some() && self.file == other.file
+        self.file().is_ok_and(|file| file.is_some() && Ok(file) == other.file())
     }
 
     /// Fills a new file beside the destination, and renames it once `fill` has succeeded.
     pub fn write(&self, fill: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
         let failure = |error| self.failure(error);
-        let Some(path) = &self.file else {
+        // An input that was waited for may have appeared by now, so the path is judged afresh.
+        let Some(path) = &self.file()? else {
             return fill(&mut File::options().append(true).open(&self.typed).map_err(failure)?);
         };
         let mut draft = draft(path).map_err(failure)?;
@@ -78,42 +84,53 @@ impl Destination {
         Error::new(format!("cannot write `{}`: {}", self.typed.display(), reason(&error)))
     }
 
-    /// Follows links, and says what is wrong with the place that they lead to.
-    fn fault(&mut self, inputs: &[PathBuf]) -> io::Result<Option<&'static str>> {
+    /// The file to replace, or `None` for a stream.
+    fn file(&self) -> Result<Option<PathBuf>> {
+        match self.target().map_err(|error| self.failure(error))? {
+            Target::File(path) => Ok(Some(path)),
+            Target::Stream => Ok(None),
+            Target::Unfit(reason) => refuse!("cannot write `{}`: {reason}", self.typed.display()),
+        }
+    }
+
+    fn target(&self) -> io::Result<Target> {
         let name = self.typed.to_string_lossy();
         if name.is_empty() || name == "-" || name.ends_with(std::path::is_separator) {
-            return Ok(Some("give a file's name"));
+            return Ok(Target::Unfit("give a file's name"));
         }
-        let file = match fs::metadata(&self.typed) {
-            Ok(found) if found.is_dir() => return Ok(Some("it is a folder")),
-            Ok(found) if !found.is_file() => {
-                self.file = None;
-                return Ok(None);
-            }
-            Ok(found) => {
-                let handle = Some(Handle::from_path(&self.typed)?);
-                if inputs.iter().any(|input| input_handle(input) == handle) {
-                    return Ok(Some("it is an input of this run"));
-                } else if Handle::stdout().ok() == handle {
-                    return Ok(Some("the report already goes there"));
-                } else if found.permissions().readonly() {
-                    return Ok(Some("it is read-only"));
-                }
-                fs::canonicalize(&self.typed)?
-            }
+        match fs::metadata(&self.typed) {
+            Ok(found) if found.is_dir() => Ok(Target::Unfit("it is a folder")),
+            Ok(found) if !found.is_file() => Ok(Target::Stream),
+            Ok(found) => self.existing_target(&found),
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 let mut path = std::path::absolute(&self.typed)?;
                 while let Ok(target) = fs::read_link(&path) {
                     path = path.with_file_name(target);
                 }
-                let Some(Ok(folder)) = path.parent().map(fs::canonicalize) else {
-                    return Ok(Some("its folder does not exist"));
-                };
-                folder.join(path.file_name().unwrap_or_default())
+                Ok(match path.parent().map(fs::canonicalize) {
+                    Some(Ok(folder)) => {
+                        Target::File(folder.join(path.file_name().unwrap_or_default()))
+                    }
+                    _ => Target::Unfit("its folder does not exist"),
+                })
             }
-            Err(error) => return Err(error),
-        };
-        draft(self.file.insert(file)).map(|_| None)
+            Err(error) => Err(error),
+        }
+    }
+
+    fn existing_target(&self, found: &fs::Metadata) -> io::Result<Target> {
+        let handle = Some(Handle::from_path(&self.typed)?);
+        let patterns = self.inputs.iter().flat_map(|input| glob::glob(&input.to_string_lossy()));
+        let mut inputs = self.inputs.iter().cloned().chain(patterns.flatten().flatten());
+        Ok(if inputs.any(|input| input_handle(&input) == handle) {
+            Target::Unfit("it is an input of this run")
+        } else if Handle::stdout().ok() == handle {
+            Target::Unfit("the report already goes there")
+        } else if found.permissions().readonly() {
+            Target::Unfit("it is read-only")
+        } else {
+            Target::File(fs::canonicalize(&self.typed)?)
+        })
     }
 }
 

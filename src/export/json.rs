@@ -27,7 +27,7 @@ pub fn report(outcome: &Outcome) -> Json {
         "summary": report.summary,
     });
     // These are moved in, where the macro would copy them.
-    json["settings"] = settings(&run.stated(report));
+    json["settings"] = settings(&run.stated(report)).into();
     json["results"] = results.into();
     json["tables"] = tables.into();
     json["notes"] = notes.collect();
@@ -35,7 +35,7 @@ pub fn report(outcome: &Outcome) -> Json {
 }
 
 /// Indented, and with the control characters escaped that JSON itself would let through.
-pub fn text(json: &Json) -> String {
+pub fn text(json: &impl serde::Serialize) -> String {
     let mut text = serde_json::to_string_pretty(json).unwrap_or_default() + "\n";
     let is_raw = |letter: &char| ('\x7f'..='\u{9f}').contains(letter);
     while let Some(letter) = text.chars().find(is_raw) {
@@ -64,7 +64,7 @@ fn rows(table: &Table) -> Json {
 }
 
 /// Every setting that applies and has a value, defaults included.
-fn settings(settings: &Settings) -> Json {
+pub fn settings(settings: &Settings) -> Map<String, Json> {
     let typed = |&Setting { name, kind, .. }: &Setting| -> Option<Json> {
         let text = settings.get(name)?;
         Some(match kind {
@@ -83,5 +83,5 @@ fn settings(settings: &Settings) -> Json {
         })
     };
     let pairs = settings.applicable().filter_map(|each| Some((each.name.to_owned(), typed(each)?)));
-    Json::Object(pairs.collect())
+    pairs.collect()
 }

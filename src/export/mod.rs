@@ -3,6 +3,7 @@
 pub mod csv;
 mod destination;
 pub mod json;
+pub mod text;
 
 pub use destination::{Destination, reason};
 

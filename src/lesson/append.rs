@@ -64,7 +64,8 @@ fn existing(path: &Path, destination: &Destination) -> Result<String> {
 fn step(path: &Path, screen: &Screen, number: usize) -> Result<String> {
     let mut run = screen.run.clone();
     command::map_paths(&mut run, |source| {
-        let relative = relative(&data::expand_home(source), path);
+        let file = data::expand_home(source);
+        let relative = relative(&file, path).filter(|_| file.is_file() || data::is_path(source));
         Ok(relative.map_or_else(|| source.to_owned(), |path| path.display().to_string()))
     })?;
     let command = run.command(screen.report, screen.stop_after).replacen(" run ", " ", 1);
@@ -90,10 +91,10 @@ fn plain(text: &str) -> String {
     escaped.trim().to_owned()
 }
 
-/// The way from a lesson's folder to an existing file.
+/// The way from a lesson's folder to a file.
 fn relative(file: &Path, lesson: &Path) -> Option<PathBuf> {
     let folder_of = |path: &Path| std::path::absolute(path).ok()?.parent()?.canonicalize().ok();
-    let file = folder_of(file)?.join(file.file_name().filter(|_| file.is_file())?);
+    let file = folder_of(file)?.join(file.file_name()?);
     let folder = folder_of(lesson)?;
     let way = folder.ancestors().enumerate().find_map(|(up, shared)| {
         Some(

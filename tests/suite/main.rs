@@ -6,8 +6,12 @@ mod diagnose;
 mod diagnostics;
 mod distributions;
 mod follow;
+mod every_topic;
 mod hypothesis;
 mod lessons;
 mod markov;
 mod plot;
+#[cfg(unix)]
+mod servers;
+mod shards;
 mod support;

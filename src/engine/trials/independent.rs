@@ -3,10 +3,12 @@
 use std::sync::Mutex;
 
 use super::blocks::{Blocks, Summary, next_checkpoint};
-use super::{Checkpoint, Progress, Trials};
+use super::{Checkpoint, Divisible, Progress, Share, Trials};
 use crate::engine::{Context, Request, RowSink, Simulation, Status};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::refuse;
 use crate::report::{Report, Value};
+use crate::stats::Merge;
 use crate::task::Task;
 
 pub struct Independent<T: Trials> {
@@ -152,5 +154,46 @@ impl<T: Trials> Simulation for Independent<T> {
         let can = self.blocks.trials.can_lengthen(length);
         self.total = if can { length } else { self.total };
         can
+    }
+
+    fn divisible(&mut self) -> Option<&mut dyn Divisible> {
+        Some(self)
+    }
+}
+
+/// MessagePack keeps every bit of a number, NaN and the infinities included, which JSON cannot.
+impl<T: Trials> Divisible for Independent<T> {
+    fn confine(&mut self, share: Share) {
+        let (len, blocks) = (self.blocks.len, share.of(self.total / self.blocks.len));
+        (self.steps, self.total) = (blocks.start * len, blocks.end * len);
+    }
+
+    fn summary(&self) -> Result<Vec<u8>> {
+        if self.steps != self.total || self.is_enough {
+            refuse!("this run decides its own length, so it cannot be split into shards");
+        }
+        rmp_serde::to_vec_named(&(self.steps, &self.whole))
+            .map_err(|error| Error::new(format!("cannot write the shard: {error}")))
+    }
+
+    fn absorb(&mut self, share: Share, summary: &[u8]) -> Result<()> {
+        let Blocks { trials, len, .. } = &self.blocks;
+        let blocks = share.of(self.total / len);
+        let read = rmp_serde::from_slice::<(u64, Summary<T>)>(summary).ok();
+        let follows = |end: u64| (self.steps, end) == (blocks.start * len, blocks.end * len);
+        let Some((end, later)) = read.filter(|(end, _)| follows(*end)) else {
+            refuse!("its tallies do not fit this run; make every shard with one build of buffon");
+        };
+        self.whole.tally.merge(&later.tally);
+        self.whole.sketch.merge(&later.sketch);
+        // Only the first share's running values started from the first trial.
+        if self.steps == 0 {
+            self.whole.history = later.history;
+        } else if end > self.steps {
+            let values = trials.track(&self.whole.tally);
+            self.whole.history.push(Checkpoint { steps: end, values });
+        }
+        self.steps = end;
+        Ok(())
     }
 }

@@ -6,11 +6,13 @@
 
 mod blocks;
 mod independent;
+mod shares;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 pub use self::blocks::next_checkpoint;
 pub use self::independent::Independent;
+pub use self::shares::{Divisible, Share};
 use super::Request;
 use crate::random::Stream;
 use crate::report::{Report, Value};
