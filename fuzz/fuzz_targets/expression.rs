@@ -1,0 +1,9 @@
+//! The expression language, from parsing to evaluation.
+#![no_main]
+
+use buffon_fuzz::{run, show};
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    show(run("estimate", &[("model", text)], 3));
+    show(buffon::expr::law(text));
+});
