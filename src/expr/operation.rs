@@ -107,6 +107,8 @@ pub enum Binary {
     Root,
     Modulo,
     Less,
+    /// As `Less`, but false where an argument is NaN.
+    SurelyLess,
     LessOrEqual,
     Equal,
     And,

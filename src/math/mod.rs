@@ -1,5 +1,6 @@
 //! Vector kernels, special functions, quadrature and roots.
 
+pub mod contour;
 pub mod elementary;
 pub mod network;
 pub mod primes;

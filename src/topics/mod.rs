@@ -5,9 +5,12 @@ mod diagnose;
 mod estimate;
 pub mod figures;
 mod generator;
+mod gibbs;
 pub mod input;
 mod markov;
+mod mcmc;
 mod needle;
+mod sampler;
 
 use crate::engine::Topic;
 use crate::error::{Result, suggestion};
@@ -17,10 +20,12 @@ use crate::refuse;
 #[rustfmt::skip]
 pub static TOPICS: &[&Topic] = &[
     &needle::TOPIC,
+    &estimate::TOPIC,
     &generator::TOPIC,
     &markov::TOPIC,
+    &mcmc::TOPIC,
+    &gibbs::TOPIC,
     &diagnose::TOPIC,
-    &estimate::TOPIC,
 ];
 
 pub fn named(name: &str) -> Result<&'static Topic> {

@@ -20,7 +20,7 @@ impl Compiler {
         let value = match law {
             LawNode::Plain(family, parameters) => {
                 let Some(recipe) =
-                    Recipe::of(family).filter(|_| self.suits_recipe(family, parameters, x))
+                    Recipe::of(family).filter(|recipe| self.suits(recipe, family, parameters, x))
                 else {
                     return Ok(self.of_family(LawFunction::LogDensity, family, x, parameters));
                 };
@@ -46,7 +46,8 @@ impl Compiler {
         Ok(value.id())
     }
 
-    fn suits_recipe(&self, family: &Family, parameters: &[Id], x: Id) -> bool {
+    /// Log gammas of varying parameters may cancel too, which only a chain can afford.
+    fn suits(&self, recipe: &Recipe, family: &Family, parameters: &[Id], x: Id) -> bool {
         let is_extreme = |(&id, parameter): (&Id, &Parameter)| {
             let is_far =
                 |value: &f64| value.abs() > MODERATE || (f64::MIN_POSITIVE..1e-100).contains(value);
@@ -54,7 +55,11 @@ impl Compiler {
                 && self.graph.values(id).is_some_and(|all| all.iter().any(is_far))
         };
         let varies = parameters.iter().chain([&x]).any(|&id| self.graph.values(id).is_none());
-        varies && !parameters.iter().zip(family.parameters).any(is_extreme)
+        let may_cancel =
+            recipe.has_log_gamma() && parameters.iter().any(|&id| self.graph.values(id).is_none());
+        varies
+            && (self.regroups_sums || !may_cancel)
+            && !parameters.iter().zip(family.parameters).any(is_extreme)
     }
 
     /// ln Σ wᵢfᵢ(x), scaled by the largest term so that far tails do not underflow.

@@ -79,6 +79,10 @@ impl Recipe {
         RECIPES.iter().find(|recipe| recipe.family == family.name)
     }
 
+    pub fn has_log_gamma(&self) -> bool {
+        ["lgamma", "lbeta", "lchoose"].iter().any(|function| self.log_density.contains(function))
+    }
+
     /// Whether the draw is a monotone function of one uniform or normal, and so has a mirror image.
     pub fn is_monotone(&self) -> bool {
         ![".gamma", ".poisson", ".binomial"].iter().any(|variate| self.draw.contains(variate))

@@ -123,6 +123,7 @@ pub fn binary(op: Binary, x: impl Values, y: impl Values, out: &mut [f64]) {
         Binary::Divide => each!(out, |x, y| x / y),
         Binary::Root => each!(out, |x, y| power(x, y)),
         Binary::Less => each!(out, |x, y| truth(x < y, x, y)),
+        Binary::SurelyLess => each!(out, |x, y| either(x < y, 1.0, 0.0)),
         Binary::LessOrEqual => each!(out, |x, y| truth(x <= y, x, y)),
         Binary::Equal => each!(out, |x, y| truth(x == y, x, y)),
         // As in R, one side settles the answer even if the other is undefined.

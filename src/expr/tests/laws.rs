@@ -1,7 +1,7 @@
 //! Each sampler and each recipe against the table of distributions.
 
 use super::{is_near, simulate};
-use crate::expr::{Formula, law};
+use crate::expr::{Formula, Program, law, parse};
 use crate::math::simd::at_every_level;
 use crate::random::family::FAMILIES;
 use crate::random::law::Law;
@@ -103,8 +103,12 @@ fn recipes_give_the_tables_densities_and_cdfs() {
     for text in LAWS {
         let law = law(&fixed(text)).unwrap();
         let call = |prefix, more| format!("{prefix}{}", varying(text).replacen('(', more, 1));
-        let mut log_density =
-            Formula::parse(&call("d", "(x, log = true, "), &["x", "zero"]).unwrap();
+        let mut compiler = super::compiler();
+        // A chain always takes the recipe, unless a fixed parameter is extreme.
+        compiler.regroups_sums = !text.contains("1e9");
+        let variables = ["x", "zero"].map(|name| compiler.bind_input(name, 1)).to_vec();
+        let value = compiler.scalar(&parse(&call("d", "(x, log = true, ")).unwrap()).unwrap();
+        let mut log_density = Formula::new(&Program::new(&compiler.graph, &[value.id]), variables);
         let mut cdf = Formula::parse(&call("p", "(x, "), &["x", "zero"]).unwrap();
         let quantiles = [1e-6, 0.1, 0.5, 0.99].map(|p| law.quantile(p));
         for x in quantiles.into_iter().chain([-1.0, 0.0, 0.5, 1.0, 2.0]) {

@@ -1,0 +1,126 @@
+//! The loop that takes steps: four chains at once if the kernel has only single numbers, and otherwise
+//! one chain with vectors along its data.
+
+use std::ops::Range;
+
+use super::Kernel;
+use crate::expr::{Machine, QUAD, Quad};
+use crate::random::Stream;
+use crate::task::Task;
+use crate::vectorized;
+
+/// One number for each chain of a group.
+pub type Lanes = [f64; QUAD];
+
+/// Some values at each step of a round.
+#[derive(Clone, Default)]
+pub struct Record {
+    cells: Vec<Lanes>,
+    width: usize,
+}
+
+impl Record {
+    pub fn new(steps: usize, width: usize) -> Self {
+        Self { cells: vec![[0.0; QUAD]; steps * width], width }
+    }
+
+    #[inline(always)]
+    pub fn at(&self, step: usize) -> &[Lanes] {
+        &self.cells[step * self.width..][..self.width]
+    }
+
+    #[inline(always)]
+    pub fn at_mut(&mut self, step: usize) -> &mut [Lanes] {
+        &mut self.cells[step * self.width..][..self.width]
+    }
+
+    /// One value of one chain, from the first step on.
+    pub fn column(&self, value: usize, lane: usize) -> impl Iterator<Item = f64> {
+        self.cells.chunks_exact(self.width).map(move |row| row[value][lane])
+    }
+
+    pub fn set_column(&mut self, value: usize, lane: usize, first: usize, values: &[f64]) {
+        let rows = self.cells[first * self.width..].chunks_exact_mut(self.width);
+        rows.zip(values).for_each(|(row, &new)| row[value][lane] = new);
+    }
+}
+
+#[derive(Clone)]
+pub enum Stepper {
+    Four {
+        quad: Quad,
+        /// The position and register of each input in use, of the state and of the fed values.
+        inputs: [Vec<(usize, u8)>; 2],
+        outputs: Vec<u8>,
+    },
+    One(Machine),
+}
+
+impl Stepper {
+    pub fn new(kernel: &Kernel) -> Self {
+        let Some(quad) = Quad::new(&kernel.step) else {
+            return Self::One(Machine::new(&kernel.step, 1));
+        };
+        let inputs = [&kernel.state, &kernel.fed].map(|ids| {
+            ids.iter()
+                .enumerate()
+                .filter_map(|(position, &id)| Some((position, quad.input_register(id)?)))
+                .collect()
+        });
+        let outputs = (0..kernel.outputs).map(|output| quad.output_register(output)).collect();
+        Self::Four { quad, inputs, outputs }
+    }
+
+    /// The chains that it moves at once.
+    pub fn width(&self) -> usize {
+        if let Self::Four { .. } = self { QUAD } else { 1 }
+    }
+
+    /// Takes some steps of a round from `state`, reading `fed` and writing every output to `record`.
+    pub fn run(
+        &mut self,
+        kernel: &Kernel,
+        steps: Range<usize>,
+        state: &mut [Lanes],
+        fed: &Record,
+        record: &mut Record,
+        streams: &mut [Stream],
+    ) {
+        let Some(last) = steps.clone().last() else { return };
+        match self {
+            Self::Four { quad, inputs: [of_state, of_fed], outputs } => vectorized!({
+                of_state
+                    .iter()
+                    .for_each(|&(position, register)| *quad.register(register) = state[position]);
+                for step in steps {
+                    let (fed, row) = (fed.at(step), record.at_mut(step));
+                    for &(position, register) in of_fed.iter() {
+                        *quad.register(register) = fed[position];
+                    }
+                    quad.run(streams);
+                    for (cell, &register) in row.iter_mut().zip(outputs.iter()) {
+                        *cell = *quad.register(register);
+                    }
+                    for &(position, register) in of_state.iter() {
+                        *quad.register(register) = row[position];
+                    }
+                }
+            }),
+            Self::One(machine) => {
+                let task = Task::default();
+                for step in steps {
+                    let inputs =
+                        kernel.state.iter().zip(&*state).chain(kernel.fed.iter().zip(fed.at(step)));
+                    inputs.for_each(|(&id, value)| machine.input(id).fill(value[0]));
+                    machine.run(&mut streams[0], &task);
+                    let row = record.at_mut(step);
+                    row.iter_mut()
+                        .enumerate()
+                        .for_each(|(output, cell)| cell[0] = machine.output(output)[0]);
+                    state.copy_from_slice(&row[..state.len()]);
+                }
+            }
+        }
+        state.copy_from_slice(&record.at(last)[..state.len()]);
+    }
+}
