@@ -62,7 +62,8 @@ pub(super) fn plain_number(cell: &[u8], decimal: Decimal) -> Option<f64> {
     fast_float2::parse(buffer).ok()
 }
 
-/// A number with any thousands separators, typographic minus or full-width digits.
+/// A number with any thousands separators, full-width digits, or a minus as typesetters and
+/// accountants write it.
 pub(super) fn number(text: &str, decimal: Decimal) -> Option<f64> {
     if let Some(value) = plain_number(text.as_bytes(), decimal) {
         return Some(value);
@@ -77,7 +78,11 @@ pub(super) fn number(text: &str, decimal: Decimal) -> Option<f64> {
             _ => letter,
         })
         .collect();
-    let (sign, digits) = text.split_at(usize::from(text.starts_with(['-', '+'])));
+    let bracketed = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let (sign, digits) = match bracketed.or(text.strip_suffix('-')) {
+        Some(digits) => ("-", digits),
+        None => text.split_at(usize::from(text.starts_with(['-', '+']))),
+    };
     let (whole, rest) = digits.split_at(digits.find([mark, 'e', 'E']).unwrap_or(digits.len()));
     if rest.contains(thousands) || !is_grouped(whole, thousands) {
         return None;
@@ -141,6 +146,8 @@ mod tests {
             ("−2.5e−1", Point, -0.25),
             ("１２", Point, 12.0),
             (",5", Comma, 0.5),
+            ("(1,200)", Point, -1200.0),
+            ("12.5-", Point, -12.5),
         ] {
             assert_eq!(number(text, decimal), Some(value), "{text}");
         }

@@ -187,7 +187,7 @@ fn join(source: &str, field: &Field, pieces: Vec<Piece>, lines: &Lines) -> Colum
 fn not_a_number(text: &str, among_numbers: bool) -> String {
     let remedy = match Cell::of_either(text) {
         Cell::Number(_) => "its decimal mark differs from the rest; correct it, or give --decimal",
-        _ if text.starts_with('(') || text.ends_with('-') => "write a negative number as -12.5",
+
         _ if among_numbers => "correct it, or write NA if it is missing",
         _ => "the column holds text",
     };

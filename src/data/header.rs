@@ -31,7 +31,7 @@ impl Top {
         };
         rows.retain(|row| row.line > header.line);
         let units = rows.first().is_some_and(|row| shape.is_units(row)).then(|| rows.remove(0));
-        // Under a header that starts with text, "#1" is a label and not a comment.
+        // If every row starts like "#1", those are labels and not comments.
         if rows.is_empty() {
             rows.extend(comments.into_iter().filter(|row| row.line > header.line));
         }
@@ -100,7 +100,9 @@ impl Shape {
         let mut words = self.in_numeric(row).filter(|(_, kind)| *kind != Cell::Empty).peekable();
         words.peek().is_some()
             && words.all(|(text, _)| unit(text) && !text.contains(|c: char| c.is_ascii_digit()))
-            && (self.width > 1 || row.cells[0].starts_with(['(', '[']) || row.cells[0].len() > 1)
+            && (self.width > 1
+                || !row.cells[0].starts_with(char::is_alphabetic)
+                || row.cells[0].len() > 1)
     }
 
     /// How many columns a row would name.
@@ -109,19 +111,44 @@ impl Shape {
         names.len().min(self.width)
     }
 
-    /// The last of the fullest rows of names above the data; above it lie titles and group names.
+    /// The fullest row of names above the data. Above it lie titles and group names.
     fn header(&self, rows: &[Row]) -> Option<Row> {
         let Some(start) = rows.iter().position(|row| self.is_data(row)) else {
             let first_fullest = rows.iter().rev().max_by_key(|row| self.named(row));
             return first_fullest.filter(|row| self.is_names(row) || self.width == 1).cloned();
         };
-        let above = rows[..start].iter().filter(|row| self.is_names(row));
-        let rank = |row: &&Row| {
+        let rank = |row: &Row| {
             let whole = self.numeric.len() <= row.cells.len() + 1;
             (!self.is_units(row) && whole, self.named(row), self.in_numeric(row).count() > 0)
         };
-        let best = above.max_by_key(rank);
+        let better = |best, row| {
+            let stays = rank(row) < rank(best) || self.is_typo_under(best, row, &rows[start..]);
+            if stays { best } else { row }
+        };
+        let best = rows[..start].iter().filter(|row| self.is_names(row)).reduce(better);
         self.header_under_details(rows, best).or(best).cloned()
+    }
+
+    /// Whether a row with words in it is the first row of data, gone wrong, and not names under a
+    /// title. It then resembles the data, or the row above does not read like a title.
+    fn is_typo_under(&self, above: &Row, row: &Row, data: &[Row]) -> bool {
+        let has_number = |text: &String| {
+            text.starts_with('#') || text.split(' ').any(|word| Cell::of_either(word).is_number())
+        };
+        let recurs = |(at, cell): (usize, &String)| {
+            !cell.is_empty() && data.iter().any(|later| later.cells.get(at) == Some(cell))
+        };
+        let like_data = row.cells.iter().enumerate().any(recurs)
+            || row.kinds.iter().any(|kind| kind.is_number());
+        let (title, names) = (above.cells.concat(), row.cells.concat());
+        let like_title = title.len() > names.len()
+            && (title.contains(' ') || title.starts_with(char::is_uppercase))
+            && !row.cells.iter().any(has_number);
+        let is_full = self.named(above) >= self.named(row) && self.named(above) == self.width;
+        let is_adjacent = row.line == above.last_line + 1;
+        // R's header lacks a name for the row names.
+        let is_nearly_full = self.named(above) > 1 && self.named(above) + 1 >= self.width;
+        (like_data && (is_full || is_nearly_full)) || (is_full && is_adjacent && !like_title)
     }
 
     /// Export details such as "Subject,12" pass for data. The names then follow a few rows down.
