@@ -7,6 +7,7 @@
 mod cells;
 mod legend;
 mod look;
+mod picture;
 mod projection;
 mod scene;
 pub mod text;
@@ -15,5 +16,6 @@ mod view;
 
 pub use cells::{draw, lines, sparkline};
 pub use look::{Colors, Glyphs, Look};
+pub use picture::Format;
 pub use scene::least_height;
 pub use view::{Steady, View};

@@ -1,7 +1,7 @@
-//! Figures as text.
+//! Figures as text and as pictures.
 
 use buffon::plot::text::width;
-use buffon::plot::{self, Glyphs, Look};
+use buffon::plot::{self, Format, Glyphs, Look};
 use buffon::report::{Axis, Bars, Figure, Grid, Ink, Interval, Mark, Scale, Span};
 use proptest::prelude::*;
 
@@ -96,6 +96,8 @@ proptest! {
     fn any_figure_fits_any_size(
         figure in figure(), columns in 0..70_u16, rows in 0..24_u16, glyphs in 0..3_usize,
     ) {
+        let svg = Format::Svg.render(std::slice::from_ref(&figure), "").unwrap();
+        prop_assert!(!String::from_utf8(svg).unwrap().contains("NaN"));
         let look = Look { glyphs: GLYPHS[glyphs], ..Look::default() };
         for line in plot::lines(&figure, columns, rows, look) {
             prop_assert!(width(&line) <= columns.into(), "{line}");
@@ -103,4 +105,15 @@ proptest! {
             prop_assert!(line.is_ascii() || look.glyphs != Glyphs::Ascii, "{line}");
         }
     }
+}
+
+#[test]
+fn pictures_need_no_system_font_and_keep_text_as_text() {
+    let figure = Figure { title: "<script>&\x1b".into(), ..histogram() };
+    let svg = Format::Svg.render(&[figure.clone(), chains()], "a < b").unwrap();
+    let svg = String::from_utf8(svg).unwrap();
+    assert!(svg.contains("&lt;script&gt;&amp;?") && svg.contains("a &lt; b"), "{svg}");
+    let png = |figure| Format::Png.render(&[figure], "").unwrap();
+    assert!(png(histogram()).starts_with(b"\x89PNG"));
+    assert_ne!(png(figure), png(histogram()), "the title was not drawn");
 }
