@@ -11,6 +11,7 @@ mod settings;
 mod simulation;
 mod topic;
 pub mod trials;
+pub mod worker;
 
 pub use checkpoint::Checkpointed;
 pub use pace::Pace;
