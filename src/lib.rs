@@ -16,3 +16,4 @@ pub mod shard;
 pub mod stats;
 pub mod task;
 pub mod topics;
+pub mod tui;

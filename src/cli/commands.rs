@@ -3,7 +3,7 @@
 use clap::{Arg, ArgMatches, Command, value_parser};
 use clap_complete::Shell;
 
-use super::{headless, lesson, limits, output, shards};
+use super::{explorer, headless, lesson, limits, output, shards};
 use crate::engine::{Example, Run, Settings, Topic, quoted};
 use crate::flags;
 use crate::topics::TOPICS;
@@ -72,6 +72,7 @@ fn full(topic: &'static Topic) -> Command {
         format!("\n  {}: {}\n    {}", example.name, example.about, example_line(topic, example))
     });
     flags::command(topic)
+        .arg(explorer::mouse_argument())
         .next_help_heading("Output")
         .args(output::arguments())
         .arg(headless::save_argument())

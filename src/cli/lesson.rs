@@ -1,15 +1,16 @@
-//! `buffon lesson` with no screen: the list of lessons, and `--check`.
+//! `buffon lesson`: the presenter, or with no screen the list of lessons and `--check`.
 
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint};
 
 use super::limits::{self, Limits};
 use super::signals::Signals;
-use super::{Exit, complain, print};
+use super::{Exit, complain, explorer, output, print};
 use crate::error::Result;
 use crate::export::printable;
 use crate::flags;
 use crate::lesson::Lesson;
 use crate::task::Task;
+use crate::tui::Start;
 
 pub fn command() -> Command {
     let lesson = Arg::new("lesson")
@@ -23,12 +24,16 @@ pub fn command() -> Command {
         .help("Run every step with no screen, and test its claims");
     Command::new("lesson")
         .about("Present a guided walkthrough")
-        .args([lesson, check])
+        .args([lesson, check, output::glyphs_argument(), explorer::mouse_argument()])
         .args(limits::arguments())
 }
 
 pub fn run(matches: &ArgMatches, signals: &Signals) -> Result<Exit> {
     let named = matches.get_one::<String>("lesson").map(|name| Lesson::open(name)).transpose()?;
+    if !matches.get_flag("check") && explorer::is_wanted(matches) {
+        let start = named.map_or(Start::Lessons, |lesson| Start::Lesson(Box::new(lesson)));
+        return explorer::present(start, matches);
+    }
     let lessons = named.map_or_else(Lesson::built_in, |lesson| Ok(vec![lesson]))?;
     if !matches.get_flag("check") {
         let lines = lessons.iter().map(|lesson| format!("{:14} {}\n", lesson.name, lesson.title));

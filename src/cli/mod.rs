@@ -1,6 +1,7 @@
 //! The command line. Its commands and flags are generated from the topic registry.
 
 mod commands;
+mod explorer;
 mod headless;
 mod lesson;
 mod limits;
@@ -18,6 +19,7 @@ use clap::ArgMatches;
 use crate::error::{Error, Result};
 use crate::export::{printable, reason};
 use crate::flags::{self, Typed};
+use crate::tui::Start;
 use crate::{refuse, topics};
 
 /// The exit statuses.
@@ -60,21 +62,29 @@ fn dispatch(words: &[String], signals: &signals::Signals) -> Result<Exit> {
         Err(help) => return print(help.to_string().as_bytes()),
     };
     match matches.subcommand() {
-        Some(("run", matches)) => run(matches, signals),
+        Some(("run", matches)) => run(matches, false, signals),
         Some(("lesson", matches)) => lesson::run(matches, signals),
         Some(("merge", matches)) => shards::merge(matches, signals),
         Some(("man", _)) => print(manual::page().as_bytes()),
         Some(("completions", matches)) => print(&commands::completions(matches)),
-        _ => run(&matches, signals),
+        _ => run(&matches, true, signals),
     }
 }
 
-fn run(matches: &ArgMatches, signals: &signals::Signals) -> Result<Exit> {
+fn run(matches: &ArgMatches, may_explore: bool, signals: &signals::Signals) -> Result<Exit> {
     let Some((name, matches)) = matches.subcommand() else {
         let names: Vec<_> = topics::TOPICS.iter().map(|topic| topic.name).collect();
         refuse!("name a topic to run: {}", names.join(", "));
     };
     let typed = Typed::read(topics::named(name)?, matches)?;
+    if may_explore && explorer::is_wanted(matches) {
+        return explorer::open(
+            typed.run,
+            typed.pace,
+            Start::Run { stop_after: typed.stop_after },
+            matches,
+        );
+    }
     match matches.get_one("shard") {
         Some(&share) => shards::run(&typed, share, matches, signals),
         None => headless::run(typed, matches, signals),

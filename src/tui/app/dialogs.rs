@@ -1,0 +1,350 @@
+//! What opens over the topic: pages to read, lists to pick from, and the editor.
+
+use std::path::is_separator;
+
+use super::editor::{Editor, Purpose, joined};
+use super::leftovers::example_of;
+use super::tab::{Pane, is_source};
+use super::{App, Errand, Listing};
+use crate::engine::{Kind, Run, Setting, Settings};
+use crate::error::Result;
+use crate::lesson::Lesson;
+use crate::tui::view::ghost;
+
+pub enum Dialog {
+    Page(Page),
+    List(List),
+    Editor(Box<Editor>),
+}
+
+pub struct Page {
+    pub subject: Subject,
+    /// The first line shown. Drawing keeps it within the page.
+    pub top: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Subject {
+    Keys,
+    Idea,
+    Details,
+    Command(String),
+}
+
+pub struct List {
+    pub title: String,
+    /// Names, with a line on each.
+    pub items: Vec<(String, String)>,
+    pub cursor: usize,
+    /// Where several can be chosen, those that are.
+    pub ticked: Option<Vec<usize>>,
+    of: Items,
+}
+
+enum Items {
+    Examples,
+    Choices(&'static str),
+    Lessons(Vec<Lesson>),
+}
+
+impl Purpose {
+    /// The name under which its history is kept.
+    fn name(self) -> &'static str {
+        match self {
+            Self::Setting(setting) => setting.name,
+            Self::Filter => "/",
+            Self::Export => "x",
+            Self::Append => "a lesson",
+            Self::Prediction => "a guess",
+        }
+    }
+}
+
+impl App {
+    /// The key that opened a page closes it.
+    pub(super) fn turn_to(&mut self, subject: Subject) {
+        let is_open = matches!(&self.dialog, Some(Dialog::Page(page)) if page.subject == subject);
+        self.dialog = (!is_open).then_some(Dialog::Page(Page { subject, top: 0 }));
+    }
+
+    fn list(
+        &mut self,
+        title: &str,
+        items: Vec<(String, String)>,
+        cursor: usize,
+        of: Items,
+    ) -> Option<&mut List> {
+        let list = List { title: title.to_owned(), items, cursor, ticked: None, of };
+        if let Dialog::List(list) = self.dialog.insert(Dialog::List(list)) {
+            Some(list)
+        } else {
+            None
+        }
+    }
+
+    pub(super) fn list_examples(&mut self) {
+        let examples = self.tab.run.topic.examples.iter();
+        let items = examples.map(|example| (example.name.into(), example.about.into())).collect();
+        self.list("Examples", items, example_of(&self.tab.run).unwrap_or(0), Items::Examples);
+    }
+
+    pub(super) fn list_lessons(&mut self) {
+        let lessons = Lesson::built_in().unwrap_or_default();
+        let mut items: Vec<_> =
+            lessons.iter().map(|each| (each.name.clone(), each.title.clone())).collect();
+        let name = self.presenter.as_ref().map(|presenter| &presenter.lesson.name);
+        let cursor = items.iter().position(|item| Some(&item.0) == name).unwrap_or(0);
+        items.extend(name.map(|_| ("none".into(), "Leave the lesson, and explore".into())));
+        self.list("Lessons", items, cursor, Items::Lessons(lessons));
+    }
+
+    fn list_choices(&mut self, setting: &Setting, choices: &[&str]) {
+        let given = self.tab.run.settings.list(setting.name).unwrap_or_default();
+        let ticked: Vec<_> = given
+            .iter()
+            .filter_map(|each| choices.iter().position(|choice| choice == each))
+            .collect();
+        let items = choices.iter().map(|&choice| (choice.to_owned(), String::new())).collect();
+        let cursor = ticked.first().copied().unwrap_or(0);
+        if let Some(list) = self.list(setting.name, items, cursor, Items::Choices(setting.name)) {
+            list.ticked = matches!(setting.kind, Kind::Choices(_)).then_some(ticked);
+        }
+    }
+
+    pub(super) fn edit_setting(&mut self) {
+        let Some(field) = self.tab.field() else { return };
+        match field.kind {
+            Kind::Flag => self.act(super::Action::Adjust(1)),
+            Kind::Choice(choices) | Kind::Choices(choices) => self.list_choices(&field, choices),
+            _ => self.ask(Purpose::Setting(field)),
+        }
+    }
+
+    pub(super) fn ask(&mut self, purpose: Purpose) {
+        let (Run { topic, settings, seed }, earlier) =
+            (&self.tab.run, self.history.get(purpose.name()));
+        let earlier = earlier.map_or(&[][..], Vec::as_slice);
+        let text = match purpose {
+            Purpose::Setting(setting) => starting_text(&setting, settings),
+            Purpose::Filter => self.tab.filter.clone(),
+            Purpose::Export if earlier.is_empty() => format!("{}-{seed}.svg", topic.name),
+            Purpose::Export => format!("{}-{seed}-{}.svg", topic.name, earlier.len() + 1),
+            Purpose::Append => (earlier.last().cloned())
+                .or_else(|| self.lesson_path().map(|path| path.display().to_string()))
+                .unwrap_or_else(|| "lesson.md".to_owned()),
+            Purpose::Prediction => String::new(),
+        };
+        let mut editor = Editor::new(purpose, text, earlier, names_in(settings));
+        if let Purpose::Setting(setting) = purpose {
+            editor.error =
+                self.tab.error.clone().filter(|error| error.setting == Some(setting.name));
+            if let Some(source) = settings.get("data").filter(|_| !is_source(&setting)) {
+                self.send(Errand::Browse {
+                    typed: None,
+                    source: source.into(),
+                    settings: settings.clone(),
+                });
+            }
+        }
+        self.dialog = Some(Dialog::Editor(Box::new(editor)));
+        self.edit(|_| true);
+    }
+
+    /// Changes the editor if it is open, and follows up what it now says.
+    pub(super) fn edit(&mut self, change: impl FnOnce(&mut Editor) -> bool) -> bool {
+        let Some(Dialog::Editor(editor)) = &mut self.dialog else { return false };
+        if !change(editor) {
+            return false;
+        }
+        if editor.is_browsing() {
+            let chosen = editor.entry.map(|entry| editor.entries[entry].path.clone());
+            let typed = chosen.is_none().then(|| editor.path());
+            let (source, settings) =
+                (chosen.unwrap_or_else(|| editor.path()), self.tab.run.settings.clone());
+            self.send(Errand::Browse { typed, source, settings });
+        } else if matches!(editor.purpose, Purpose::Filter) {
+            self.tab.filter = editor.text().trim().to_owned();
+            self.tab.move_row(0);
+        }
+        true
+    }
+
+    pub(super) fn browsed(&mut self, Listing { entries, preview }: Listing) {
+        let Some(Dialog::Editor(editor)) = &mut self.dialog else { return };
+        editor.preview = preview;
+        if let Some((entries, _)) = entries.filter(|(_, typed)| *typed == editor.path()) {
+            (editor.entries, editor.entry) = (entries, None);
+        }
+    }
+
+    pub(super) fn move_in_dialog(&mut self, by: isize) {
+        match &mut self.dialog {
+            Some(Dialog::Page(page)) => page.top = page.top.saturating_add_signed(by),
+            Some(Dialog::List(list)) => {
+                list.cursor =
+                    list.cursor.saturating_add_signed(by).min(list.items.len().saturating_sub(1));
+            }
+            _ => {
+                self.edit(|editor| {
+                    editor.step(by);
+                    true
+                });
+            }
+        }
+    }
+
+    pub(super) fn toggle(&mut self) {
+        if let Some(Dialog::List(List { ticked: Some(ticked), cursor, .. })) = &mut self.dialog {
+            match ticked.iter().position(|item| item == cursor) {
+                Some(position) => drop(ticked.remove(position)),
+                None => ticked.push(*cursor),
+            }
+        }
+    }
+
+    /// A click on an item of a list, or on a path.
+    pub(super) fn pick(&mut self, item: usize) {
+        match &mut self.dialog {
+            Some(Dialog::List(list)) if item < list.items.len() => {
+                list.cursor = item;
+                if list.ticked.is_some() { self.toggle() } else { self.confirm() }
+            }
+            Some(Dialog::Editor(editor)) if editor.entry == Some(item) => self.confirm(),
+            Some(Dialog::Editor(editor)) if item < editor.entries.len() => {
+                editor.entry = Some(item);
+                self.edit(|_| true);
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn confirm(&mut self) {
+        match self.dialog.take() {
+            Some(Dialog::List(list)) => self.take(list),
+            Some(Dialog::Editor(editor)) => self.apply(editor),
+            Some(Dialog::Page(_)) => {}
+            None => self.edit_setting(),
+        }
+    }
+
+    fn take(&mut self, List { items, cursor, ticked, of, .. }: List) {
+        match of {
+            Items::Examples => {
+                let Run { topic, seed, .. } = self.tab.run;
+                let example = topic.examples.get(cursor);
+                match Settings::resolve(topic, example, &[]) {
+                    Ok(settings) => self.tab.load(Run { topic, settings, seed }),
+                    Err(error) => return self.complain(error.message),
+                }
+                example.into_iter().for_each(|example| self.say(format!("{}.", example.about)));
+            }
+            Items::Choices(name) => {
+                let chosen = ticked.filter(|ticked| !ticked.is_empty()).unwrap_or(vec![cursor]);
+                let names: Vec<_> = chosen.iter().map(|&item| items[item].0.as_str()).collect();
+                self.set_or_complain(name, &[names.join(",")]);
+            }
+            Items::Lessons(lessons) => match lessons.into_iter().nth(cursor) {
+                Some(lesson) => self.present(lesson),
+                None => self.presenter = None,
+            },
+        }
+    }
+
+    /// The editor stays open on a folder and on a bad value.
+    fn apply(&mut self, mut editor: Box<Editor>) {
+        if let Some(path) = editor.entry.map(|entry| editor.entries[entry].path.clone()) {
+            editor.set_path(&path);
+        }
+        let (text, values) = (editor.text().trim().to_owned(), editor.values());
+        let stays = match editor.purpose {
+            Purpose::Setting(_)
+                if editor.is_browsing() && editor.path().ends_with(is_separator) =>
+            {
+                true
+            }
+            Purpose::Setting(_) if editor.is_browsing() && text.is_empty() => false,
+            Purpose::Setting(setting) if setting.kind == Kind::Files => {
+                self.send(Errand::Expand { setting: setting.name, patterns: values });
+                false
+            }
+            Purpose::Setting(setting) => {
+                editor.error = self.set(setting.name, &values).err();
+                editor.error.is_some()
+            }
+            Purpose::Filter => false,
+            Purpose::Prediction => {
+                self.answer(Some(text));
+                false
+            }
+            Purpose::Export | Purpose::Append => {
+                self.write(editor.purpose, text);
+                false
+            }
+        };
+        if stays {
+            self.dialog = Some(Dialog::Editor(editor));
+            self.edit(|_| true);
+        }
+    }
+
+    fn write(&mut self, purpose: Purpose, path: String) {
+        let Some(shown) = &self.tab.shown else {
+            return self.complain("There is nothing to write yet.");
+        };
+        let outcome = shown.outcome();
+        let figure = match self.tab.chosen() {
+            Some(Pane::Figure(index)) if self.tab.is_zoomed => Some(index),
+            _ => None,
+        };
+        self.remember(purpose.name(), path.clone());
+        self.say(format!("Writing {path}…"));
+        self.send(if matches!(purpose, Purpose::Append) {
+            Errand::Append { path, outcome, figure, pace: self.tab.motion.pace }
+        } else {
+            let all = outcome.report.figures.iter().enumerate();
+            let wanted = all.filter(|(index, _)| figure.is_none_or(|chosen| chosen == *index));
+            let figures =
+                wanted.map(|(_, each)| ghost::behind(each, &self.tab).into_owned()).collect();
+            Errand::Export { path, outcome, figures }
+        });
+    }
+
+    pub(super) fn written(&mut self, outcome: Result<String>) {
+        match outcome {
+            Ok(message) => self.say(message),
+            Err(error) => self.complain(format!("Not written: {}.", error.message)),
+        }
+    }
+
+    pub(super) fn remember(&mut self, name: &'static str, text: String) {
+        const KEPT: usize = 100;
+        let earlier = self.history.entry(name).or_default();
+        earlier.retain(|each| *each != text);
+        earlier.extend(Some(text).filter(|text| !text.is_empty()));
+        earlier.drain(..earlier.len().saturating_sub(KEPT));
+    }
+}
+
+/// The open dialog starts in the folder of the present file.
+fn starting_text(setting: &Setting, settings: &Settings) -> String {
+    let value = settings.get(setting.name).unwrap_or_default();
+    match settings.given(setting.name) {
+        _ if is_source(setting) && !value.contains("c(") => {
+            let folder = value.rfind(is_separator).map(|end| value[..=end].to_owned());
+            joined(setting, folder.as_slice())
+        }
+        [] => value.to_owned(),
+        given => joined(setting, given),
+    }
+}
+
+/// The names of the language, and those that the run's other settings use.
+fn names_in(settings: &Settings) -> Vec<String> {
+    let written =
+        settings.applicable().filter(|each| matches!(each.kind, Kind::Expression | Kind::Repeated));
+    let texts = written.flat_map(|setting| settings.given(setting.name));
+    let words = texts
+        .flat_map(|text| text.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
+    let words = words.filter(|word| word.starts_with(char::is_alphabetic)).map(str::to_owned);
+    crate::expr::built_in_names().into_iter().chain(words).collect()
+}

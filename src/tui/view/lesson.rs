@@ -1,0 +1,91 @@
+//! A lesson's words over the live topic, and its question in place of the figures.
+
+use ratatui::layout::{Constraint, Margin, Rect};
+use ratatui::text::Line;
+
+use super::pen::{BOLD, Pen, below, row};
+use super::{bars, markdown};
+use crate::report::Ink;
+use crate::tui::App;
+use crate::tui::app::presenter::Presenter;
+
+/// The step's text. It keeps one height through the step, so that the figures do not jump.
+pub fn words(app: &App, pen: &Pen, area: Rect) -> Option<Vec<Line<'static>>> {
+    let presenter = app.presenting()?;
+    let (step, room, is_tall) = (presenter.step(), area.width.min(140), area.height >= 36);
+    let lines = |text: &str| {
+        let mut lines = markdown::lines(text, pen, room);
+        lines.retain(|line| is_tall || !line.spans.is_empty());
+        lines
+    };
+    let (prose, mut conclusion) = (lines(&step.prose), lines(&step.conclusion));
+    for span in conclusion.iter_mut().flat_map(|line| &mut line.spans) {
+        span.style = span.style.patch(pen.look.style(Ink::Accent).bold());
+    }
+    if let Some(guess) = &presenter.guess {
+        conclusion.extend(pen.wrapped(&format!("Your guess: {guess}"), room, BOLD));
+    }
+    let both = prose.len() + conclusion.len();
+    let is_shared = both <= usize::from(area.height / 5);
+    let height = if is_shared { both } else { prose.len().max(conclusion.len()) };
+    let height = height.min(usize::from(area.height) * 2 / 5);
+    let mut shown = match has_ended(app, presenter) {
+        true if is_shared => [prose, conclusion].concat(),
+        true if !conclusion.is_empty() => conclusion,
+        _ => prose,
+    };
+    if shown.len() > height {
+        shown[height - 1] = pen.inked("… n shows the rest", Ink::Muted).into();
+    }
+    shown.resize(height, Line::default());
+    Some(shown)
+}
+
+/// The conclusion speaks of the step as written, so it waits for that run and no other.
+fn has_ended(app: &App, presenter: &Presenter) -> bool {
+    let (step, tab) = (presenter.step(), &app.tab);
+    let is_there = tab.is_done() || step.stop_after.is_some_and(|stop| tab.steps() >= stop);
+    is_there && is_as_written(app, presenter) && !app.is_asking()
+}
+
+fn is_as_written(app: &App, presenter: &Presenter) -> bool {
+    let (written, run) = (&presenter.step().run, &app.tab.run);
+    written.settings == run.settings && written.seed == run.seed
+}
+
+pub fn draw(app: &App, pen: &mut Pen, area: Rect, words: Vec<Line>) {
+    let Some(presenter) = app.presenting() else { return };
+    let mut line = row(area, 0);
+    let place = format!(" {}/{} ", presenter.index + 1, presenter.lesson.steps.len());
+    let title = pen.styled(format!(" {}", presenter.step().title), BOLD);
+    pen.take(&mut line, vec![pen.styled(place, pen.chosen()), title]);
+    if !is_as_written(app, presenter) {
+        pen.take(
+            &mut line,
+            pen.inked(format!(" (changed; seed {})", app.tab.run.seed), Ink::Accent),
+        );
+    }
+    let rest =
+        if app.is_asking() || line.width < 14 { line } else { bars::progress(&app.tab, pen, line) };
+    let lesson = pen.inked(format!("  {}", presenter.lesson.title), Ink::Muted);
+    if lesson.width() + 14 < rest.width.into() {
+        pen.line(rest, lesson);
+    }
+    pen.lines(below(area, 1), words);
+}
+
+pub fn question(app: &App, pen: &mut Pen, area: Rect) {
+    let Some(presenter) = app.presenting() else { return };
+    let across = area.width.min(70);
+    let room = across.saturating_sub(4);
+    let mut lines =
+        markdown::lines(presenter.step().prediction.as_deref().unwrap_or_default(), pen, room);
+    lines
+        .iter_mut()
+        .flat_map(|line| &mut line.spans)
+        .for_each(|span| span.style = span.style.bold());
+    let frame = area
+        .centered(Constraint::Length(across), Constraint::Length(lines.len().min(99) as u16 + 4));
+    let inside = pen.frame(frame, "Predict", "pgdn runs it", Ink::Accent);
+    pen.lines(inside.inner(Margin::new(0, 1)), lines);
+}

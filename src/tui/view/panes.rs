@@ -1,0 +1,140 @@
+//! The figures and tables: as many as fit at a readable size.
+
+use ratatui::layout::{Constraint, Layout, Rect};
+
+use super::pen::{Pen, row};
+use super::{ghost, table};
+use crate::plot::text::width;
+use crate::plot::{self, least_height};
+use crate::report::Report;
+use crate::tui::app::Target;
+use crate::tui::app::tab::{Pane, Tab};
+
+/// The columns below which a figure is cramped.
+const LEAST_WIDTH: u16 = 40;
+/// The columns for each row of a well-shaped figure.
+const SHAPE: f64 = 3.6;
+
+/// Panes side by side, by their places in the tab's list.
+struct Shelf {
+    panes: Vec<usize>,
+    least: u16,
+    /// The rows beyond which it has nothing more to show.
+    most: u16,
+}
+
+pub fn draw(tab: &mut Tab, pen: &mut Pen, area: Rect) {
+    let mut steady = std::mem::take(&mut tab.steady);
+    if let Some(report) = tab.report() {
+        let panes = tab.panes();
+        let chosen = tab.pane.map(|pane| pane.min(panes.len().saturating_sub(1)));
+        let places = match chosen {
+            Some(chosen) if tab.is_zoomed && !panes.is_empty() => vec![(chosen, area)],
+            _ => arrange(report, &panes, chosen, area),
+        };
+        for &(index, place) in &places {
+            pen.targets.push((place, Target::Pane(index)));
+            let is_chosen = chosen == Some(index);
+            match panes[index] {
+                Pane::Table(table) => {
+                    table::draw(tab, &report.tables[table], pen, place, (index, is_chosen))
+                }
+                Pane::Figure(figure) => {
+                    let figure = ghost::behind(&report.figures[figure], tab);
+                    plot::draw(&figure, steady.view(&figure), place, pen.buffer, pen.look);
+                    let title = (width(&pen.look.text(&figure.title)) as u16).min(place.width);
+                    if is_chosen && !tab.is_zoomed {
+                        pen.buffer.set_style(Rect { width: title, ..row(place, 0) }, pen.chosen());
+                    }
+                }
+            }
+        }
+    }
+    tab.steady = steady;
+}
+
+/// The first few panes. A chosen one that is not among them takes the last place.
+fn arrange(
+    report: &Report,
+    panes: &[Pane],
+    chosen: Option<usize>,
+    area: Rect,
+) -> Vec<(usize, Rect)> {
+    let gap = u16::from(area.height >= 28);
+    let attempt = |count: usize| {
+        let mut shown: Vec<usize> = (0..count).collect();
+        shown[count - 1] = chosen.unwrap_or(0).max(count - 1);
+        let figures =
+            shown.iter().filter(|&&index| matches!(panes[index], Pane::Figure(_))).count();
+        let misshape = |abreast: &usize| {
+            let rows = figures.div_ceil(*abreast).max(1) as f64;
+            let shape = f64::from(area.width) / *abreast as f64 / (f64::from(area.height) / rows);
+            (100.0 * libm::log(shape / SHAPE).abs()) as u32
+        };
+        let mut widths: Vec<usize> = (1..=usize::from(area.width / LEAST_WIDTH).max(1)).collect();
+        widths.sort_by_key(misshape);
+        let fits = |shelves: &Vec<Shelf>| {
+            count == 1
+                || shelves.iter().map(|shelf| shelf.least + gap).sum::<u16>() <= area.height + gap
+        };
+        widths
+            .into_iter()
+            .map(|abreast| shelve(report, panes, &shown, (figures, abreast), area))
+            .find(fits)
+    };
+    let shelves = (1..=panes.len().min(12)).rev().find_map(attempt).unwrap_or_default();
+    let heights = heights(&shelves, area.height - gap * shelves.len().saturating_sub(1) as u16);
+    let rows =
+        Layout::vertical(heights.into_iter().map(Constraint::Length)).spacing(gap).split(area);
+    let places = shelves.iter().zip(rows.iter()).flat_map(|(shelf, &row)| {
+        let columns =
+            Layout::horizontal(shelf.panes.iter().map(|_| Constraint::Fill(1))).spacing(3);
+        shelf.panes.iter().copied().zip(columns.split(row).to_vec())
+    });
+    places.collect()
+}
+
+/// A table has a shelf to itself. The first shelf of figures is the one that is not full.
+fn shelve(
+    report: &Report,
+    panes: &[Pane],
+    shown: &[usize],
+    (figures, abreast): (usize, usize),
+    area: Rect,
+) -> Vec<Shelf> {
+    let (mut shelves, mut open, mut left) = (Vec::<Shelf>::new(), 0, figures);
+    for &index in shown {
+        match panes[index] {
+            Pane::Table(table) => {
+                let most = report.tables[table].rows.len().min(500) as u16 + 1;
+                let least = most.min(if report.tables[table].selectable { 6 } else { 8 });
+                shelves.push(Shelf { panes: vec![index], least, most });
+            }
+            Pane::Figure(figure) => {
+                if left == figures || left.is_multiple_of(abreast) {
+                    open = shelves.len();
+                    shelves.push(Shelf { panes: Vec::new(), least: 0, most: u16::MAX });
+                }
+                // A large screen has room for better than the least.
+                let least = least_height(&report.figures[figure]) + area.height / 20;
+                shelves[open].panes.push(index);
+                shelves[open].least = shelves[open].least.max(least);
+                left -= 1;
+            }
+        }
+    }
+    shelves
+}
+
+/// Each shelf gets its least, and the rest is dealt out a row at a time, the first getting more.
+fn heights(shelves: &[Shelf], total: u16) -> Vec<u16> {
+    let mut heights: Vec<u16> = shelves.iter().map(|shelf| shelf.least.min(total)).collect();
+    for _ in heights.iter().sum()..total {
+        let growing = (0..shelves.len()).filter(|&index| heights[index] < shelves[index].most);
+        let claim = |&index: &usize| u32::from(heights[index]) * if index == 0 { 4 } else { 5 };
+        if let Some(index) = growing.min_by_key(claim) {
+            heights[index] += 1;
+        }
+    }
+    heights
+}

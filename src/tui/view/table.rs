@@ -1,0 +1,98 @@
+//! A table of any length: only the rows in view are formatted.
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+use super::pen::{BOLD, Pen, row, scrolled};
+use crate::plot::text::{pad, pad_left, width};
+use crate::report::{Ink, Row, Table, number};
+use crate::tui::app::Target;
+use crate::tui::app::tab::Tab;
+
+/// `pane` is the table's place in the tab's list, and whether it is the chosen one.
+pub fn draw(tab: &Tab, table: &Table, pen: &mut Pen, area: Rect, (pane, is_chosen): (usize, bool)) {
+    let (rows, focus) = tab.rows(table);
+    let has_footer = rows.len() >= area.height.into() || !tab.filter.is_empty();
+    let room = usize::from(area.height).saturating_sub(1 + usize::from(has_footer));
+    let first = scrolled(focus.unwrap_or(0), rows.len(), room);
+    let shown = &rows[first..rows.len().min(first + room)];
+    let (lines, heading) =
+        (lines(table, shown, pen, area.width), if is_chosen { pen.chosen() } else { BOLD });
+    let cursor = focus.or(is_chosen.then_some(0)).filter(|_| is_chosen || table.selectable);
+    for (index, mut line) in lines.into_iter().enumerate() {
+        let place = row(area, index);
+        if index == 0 {
+            line.spans[0].style = heading;
+        } else {
+            pen.targets.push((place, Target::Row(pane, shown[index - 1].name.clone())));
+        }
+        if index > 0 && cursor == Some(first + index - 1) {
+            let style = if is_chosen { Style::new().reversed() } else { BOLD };
+            line.spans.iter_mut().for_each(|span| span.style = style);
+        }
+        pen.line(place, line);
+    }
+    if has_footer {
+        let (from, count) =
+            (first + usize::from(room > 0 && !rows.is_empty()), number::count(rows.len() as u64));
+        let filter = if tab.filter.is_empty() {
+            String::new()
+        } else {
+            format!(" with “{}”", tab.filter)
+        };
+        let text = format!("{from}–{} of {count}{filter}", first + shown.len());
+        pen.right(row(area, room + 1), vec![pen.inked(text, Ink::Muted)]);
+    }
+}
+
+/// The heading and some rows, with as many columns as fit.
+pub fn lines(table: &Table, rows: &[&Row], pen: &Pen, room: u16) -> Vec<Line<'static>> {
+    let (look, room) = (pen.look, usize::from(room));
+    let has_markers = table.rows.iter().take(50).any(|row| row.ink != Ink::Plain);
+    let name = |row: &&Row| {
+        let marker = match row.ink {
+            _ if !has_markers => String::new(),
+            Ink::Plain => "  ".to_owned(),
+            Ink::Alert => "! ".to_owned(),
+            ink => format!("{} ", look.marker(ink)),
+        };
+        (look.fit(&(marker + &row.name), room * 2 / 5), row.ink)
+    };
+    let names: Vec<_> = rows.iter().map(name).collect();
+    let heading = look.fit(&table.heading, room * 2 / 5);
+    let mut used = names.iter().map(|name| width(&name.0)).fold(width(&heading), usize::max);
+    let filler = " ".repeat(used - width(&heading));
+    let mut lines = vec![Line::from(vec![Span::styled(heading, BOLD), Span::raw(filler)])];
+    lines.extend(names.iter().map(|(name, ink)| Line::from(pen.inked(pad(name, used), *ink))));
+
+    let mut columns = Vec::new();
+    for column in &table.columns {
+        let Some(label) = &column.label else { continue };
+        let cells = rows.iter().map(|row| look.fit(&table.text(row, column), 30));
+        let cells: Vec<_> =
+            std::iter::once(look.text(label)).chain(aligned(cells.collect(), pen)).collect();
+        let widest = cells.iter().map(|cell| width(cell)).max().unwrap_or(0);
+        if used + widest + 2 > room && !columns.is_empty() {
+            break;
+        }
+        used += widest + 2;
+        columns.push((widest, cells));
+    }
+    let air = 2 + (room.saturating_sub(used) / columns.len().max(1)).min(3);
+    for (widest, cells) in columns {
+        for (index, (line, cell)) in lines.iter_mut().zip(cells).enumerate() {
+            let style = if index == 0 { BOLD } else { Style::new() };
+            line.push_span(Span::styled(pad_left(&cell, widest + air), style));
+        }
+    }
+    lines
+}
+
+/// Lines up a column's ± signs.
+fn aligned(cells: Vec<String>, pen: &Pen) -> Vec<String> {
+    let sign = pen.look.text(" ± ");
+    let error = |cell: &String| cell.find(&sign).map_or(0, |at| width(&cell[at..]));
+    let widest = cells.iter().map(error).max().unwrap_or(0);
+    cells.iter().map(|cell| format!("{cell}{}", " ".repeat(widest - error(cell)))).collect()
+}
