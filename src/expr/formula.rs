@@ -1,6 +1,6 @@
 //! The small uses of the language: a number, a law, and a function of a few numbers.
 
-use super::{Compiler, Id, Machine, Program, parse};
+use super::{Compiler, Id, LawNode, Machine, Program, parse};
 use crate::error::Result;
 use crate::random::law::Law;
 
@@ -16,9 +16,22 @@ pub fn constant(text: &str) -> Result<f64> {
 
 /// The law of a text such as `gamma(2, scale = 3)`.
 pub fn law(text: &str) -> Result<Law> {
-    let (mut compiler, source) = (Compiler::new(MEMORY), parse(text)?);
-    let law = compiler.law(&source)?.fixed(&compiler.graph);
-    law.ok_or_else(|| source.last.right_side().place.error("each parameter must be one number"))
+    Ok(Compiler::new(MEMORY).fixed_law(text)?.1)
+}
+
+impl Compiler {
+    pub fn bind_number(&mut self, name: &str, number: f64) {
+        let id = self.graph.number(number);
+        self.bind(name, id);
+    }
+
+    /// A typed law with fixed parameters: as nodes to draw from, and as a [`Law`].
+    pub fn fixed_law(&mut self, text: &str) -> Result<(LawNode, Law)> {
+        let source = parse(text)?;
+        let nodes = self.law(&source)?;
+        let fault = || source.last.right_side().place.error("each parameter must be one number");
+        nodes.fixed(&self.graph).map(|law| (nodes, law)).ok_or_else(fault)
+    }
 }
 
 /// A typed function of some named numbers, such as a density in x.

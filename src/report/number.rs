@@ -28,6 +28,12 @@ pub fn brief(number: f64) -> String {
     significant(number, 3)
 }
 
+/// The first few values, briefly: "0.31, -1.2, 4, …".
+pub fn listed(values: &[f64], most: usize) -> String {
+    let shown = values.iter().take(most).map(|&value| brief(value));
+    shown.chain((values.len() > most).then(|| "…".to_owned())).collect::<Vec<_>>().join(", ")
+}
+
 /// A share as a percentage to three significant digits.
 pub fn percent(share: f64) -> String {
     if share.is_finite() { format!("{}%", brief(100.0 * share)) } else { brief(share) }

@@ -1,6 +1,7 @@
 //! Statistics as functions of slices.
 
 pub mod diagnostics;
+mod fences;
 mod histogram;
 pub mod hypothesis;
 pub mod markov;
@@ -11,6 +12,7 @@ mod proportion;
 pub mod ranks;
 mod tail;
 
+pub use fences::Fences;
 pub use histogram::{Bins, Histogram};
 pub use merge::{First, Merge};
 pub use moments::{Comoments, Moments};

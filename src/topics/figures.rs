@@ -63,3 +63,22 @@ impl Running<'_> {
         figure.with(Ink::Plain, Mark::Line(line.collect()))
     }
 }
+
+/// A law on the scale of a histogram's bars, from its CDF: a line, or a marker over each bar that
+/// it can fill if it is discrete.
+pub fn law_over(bars: &Bars, is_discrete: bool, cdf: impl Fn(f64) -> f64) -> Mark {
+    let (low, high) = bars.range();
+    let count = if is_discrete { bars.heights.len() } else { 240 };
+    let width = (high - low) / count as f64;
+    let centres = (0..count).map(|i| low + width * (i as f64 + 0.5));
+    let points = centres.map(|x| (x, (cdf(x + width / 2.0) - cdf(x - width / 2.0)) / width));
+    if is_discrete {
+        Mark::Markers(points.filter(|point| point.1 > 0.0).collect())
+    } else {
+        // A pole would flatten the rest of the figure.
+        let top = 1.5 * bars.heights.iter().copied().fold(0.0, f64::max);
+        Mark::Line(
+            points.map(|(x, y)| (x, if y > top && top > 0.0 { f64::NAN } else { y })).collect(),
+        )
+    }
+}

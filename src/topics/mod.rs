@@ -11,6 +11,9 @@ mod markov;
 mod mcmc;
 mod needle;
 mod sampler;
+mod power;
+mod sampling;
+mod transform;
 
 use crate::engine::Topic;
 use crate::error::{Result, suggestion};
@@ -22,6 +25,9 @@ pub static TOPICS: &[&Topic] = &[
     &needle::TOPIC,
     &estimate::TOPIC,
     &generator::TOPIC,
+    &transform::TOPIC,
+    &sampling::TOPIC,
+    &power::TOPIC,
     &markov::TOPIC,
     &mcmc::TOPIC,
     &gibbs::TOPIC,

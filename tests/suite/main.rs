@@ -7,6 +7,7 @@ mod diagnostics;
 mod distributions;
 mod every_topic;
 mod follow;
+mod generate;
 mod hypothesis;
 mod lessons;
 mod markov;
@@ -14,4 +15,6 @@ mod plot;
 #[cfg(unix)]
 mod servers;
 mod shards;
+mod power;
+mod sampling;
 mod support;

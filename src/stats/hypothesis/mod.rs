@@ -32,6 +32,16 @@ pub static TESTS: [Test; 12] = [
     normality::SKEWNESS,
 ];
 
+/// The names of [`TESTS`].
+pub static NAMES: [&str; TESTS.len()] = {
+    let (mut names, mut index) = ([""; TESTS.len()], 0);
+    while index < names.len() {
+        names[index] = TESTS[index].name;
+        index += 1;
+    }
+    names
+};
+
 pub struct Test {
     pub name: &'static str,
     /// The usual letter of its statistic.
@@ -53,6 +63,8 @@ pub enum Subject {
     /// The centre of a symmetric law.
     Centre,
     Variance,
+    /// The location of a law whose shape is the same in both populations.
+    Shift,
     /// The whole law.
     Law,
     Normality,

@@ -65,7 +65,7 @@ pub const MANN_WHITNEY: Test = Test {
     name: "mann-whitney",
     symbol: "W",
     is_two_sample: true,
-    subject: Subject::Law,
+    subject: Subject::Shift,
     sizes: (1, usize::MAX),
     working: |design, _| format!("how many of the {} pairs have x > y", design.n * design.n2),
     procedure: |&Design { n, n2, alternative, .. }| {

@@ -2,7 +2,9 @@
 
 use std::cell::OnceCell;
 
+use crate::math::network::Network;
 use crate::math::sums::sum_of;
+use crate::stats::order::sort;
 use crate::task::Task;
 use crate::vectorized;
 
@@ -31,7 +33,7 @@ pub struct Samples<'a> {
 impl<'a> Batch<'a> {
     /// How many trials to put side by side, for this many values in each.
     pub fn width(values: usize) -> usize {
-        if values > 2048 { 1 } else { (3072 / values.max(12)).next_multiple_of(GROUP) }
+        if values > 2048 { 1 } else { (1 << (4096 / values.max(16)).ilog2()).max(GROUP) }
     }
 
     /// `trials` is 1 or comes from [`Self::width`].
@@ -146,34 +148,22 @@ pub(super) fn unmarked(value: f64) -> (f64, f64) {
     (f64::from_bits(value.to_bits() & !1), if value.to_bits() & 1 == 1 { 1.0 } else { 0.0 })
 }
 
-/// Batcher's merge exchange, whose comparisons do not depend on the data.
 #[inline(always)]
 fn sort_side_by_side(values: &mut [f64], trials: usize) {
-    let rows = values.len() / trials;
-    let top = rows.next_power_of_two() / 2;
-    for p in std::iter::successors(Some(top), |p| Some(p / 2)).take_while(|&p| p > 0) {
-        let (mut q, mut r, mut gap) = (top, 0, p);
-        while gap > 0 {
-            for row in (0..rows - gap).filter(|row| row & p == r) {
-                let (low, high) = values[row * trials..].split_at_mut(gap * trials);
-                let low = low[..trials].as_chunks_mut::<GROUP>().0;
-                for (low, high) in low.iter_mut().zip(high.as_chunks_mut::<GROUP>().0) {
-                    let (a, b) = (*low, *high);
-                    for lane in 0..GROUP {
-                        low[lane] = if a[lane] < b[lane] { a[lane] } else { b[lane] };
-                        high[lane] = if a[lane] > b[lane] { a[lane] } else { b[lane] };
-                    }
-                }
-            }
-            (gap, q, r) = (q - p, q / 2, p);
-        }
+    let (network, mut rows) = (Network::new(values.len() / trials), Vec::new());
+    let (values, groups) = (values.as_chunks_mut::<GROUP>().0, trials / GROUP);
+    for group in 0..groups {
+        rows.extend(values[group..].iter().step_by(groups));
+        network.sort(&mut rows);
+        let places = values[group..].iter_mut().step_by(groups);
+        places.zip(rows.drain(..)).for_each(|(place, row)| *place = row);
     }
 }
 
 /// Sorts in parts, so that it can be cancelled.
 fn sort_long(values: &mut [f64], task: &Task) {
     if values.len() <= 1 << 19 {
-        values.sort_unstable_by(f64::total_cmp);
+        sort(values);
     } else if !task.is_cancelled() {
         let (low, _, high) = values.select_nth_unstable_by(values.len() / 2, f64::total_cmp);
         sort_long(low, task);
