@@ -112,6 +112,8 @@ pub struct Entry {
     pub mcse: Option<(&'static str, f64)>,
     /// The exact value to show beside it. It is not a key of the JSON report.
     pub exact: Option<f64>,
+    /// Fixed decimal places, where significant digits would mislead (R-hat, ESS).
+    pub decimals: Option<usize>,
     /// Earlier values, oldest first, for a sparkline.
     pub trend: Vec<f64>,
 }
@@ -123,7 +125,15 @@ impl Entry {
 
     /// A result for scripts that the screen and the text leave out.
     pub fn unlisted(key: &'static str, value: impl Into<Value>) -> Self {
-        Self { key, label: None, value: value.into(), mcse: None, exact: None, trend: Vec::new() }
+        Self {
+            key,
+            label: None,
+            value: value.into(),
+            mcse: None,
+            exact: None,
+            decimals: None,
+            trend: Vec::new(),
+        }
     }
 
     pub fn mcse(self, key: &'static str, mcse: f64) -> Self {
@@ -132,6 +142,10 @@ impl Entry {
 
     pub fn exact(self, exact: impl Into<Option<f64>>) -> Self {
         Self { exact: exact.into(), ..self }
+    }
+
+    pub fn decimals(self, decimals: usize) -> Self {
+        Self { decimals: Some(decimals), ..self }
     }
 
     pub fn trend(self, trend: impl IntoIterator<Item = f64>) -> Self {
@@ -146,6 +160,9 @@ impl Entry {
 
     /// The value as people read it, such as "0.3173 ± 0.0005".
     pub fn text(&self) -> String {
-        number::value(&self.value, self.mcse.map(|(_, mcse)| mcse))
+        match (&self.value, self.decimals) {
+            (Value::Number(value), Some(decimals)) => number::fixed(*value, decimals),
+            (value, _) => number::value(value, self.mcse.map(|(_, mcse)| mcse)),
+        }
     }
 }

@@ -22,6 +22,8 @@ pub struct Column {
     pub label: Option<String>,
     /// The key of the column that holds this one's Monte Carlo standard error.
     pub mcse: Option<String>,
+    /// Whether that error only sets the rounding, and is not shown.
+    pub hides_mcse: bool,
     /// Fixed decimal places, where significant digits would mislead (R-hat, ESS).
     pub decimals: Option<usize>,
 }
@@ -41,11 +43,16 @@ impl Column {
     }
 
     pub fn unlisted(key: impl Into<String>) -> Self {
-        Self { key: key.into(), label: None, mcse: None, decimals: None }
+        Self { key: key.into(), label: None, mcse: None, hides_mcse: false, decimals: None }
     }
 
     pub fn mcse(self, key: impl Into<String>) -> Self {
         Self { mcse: Some(key.into()), ..self }
+    }
+
+    /// Rounds it to the digits that the error in another column supports.
+    pub fn rounded_by(self, key: impl Into<String>) -> Self {
+        Self { hides_mcse: true, ..self.mcse(key) }
     }
 
     pub fn decimals(self, decimals: usize) -> Self {
@@ -77,6 +84,14 @@ impl Table {
         let mcse = column.mcse.as_ref().and_then(|key| self.cell_of(row, key));
         match (self.cell_of(row, &column.key), column.decimals) {
             (Some(Value::Number(value)), Some(decimals)) => number::fixed(*value, decimals),
+            (Some(Value::Number(value)), _) if column.hides_mcse => {
+                // A heavy tail makes the error huge, so two digits are always kept.
+                let error = mcse.map(Value::number).filter(|error| !error.is_nan());
+                number::rounded(
+                    *value,
+                    error.map_or(f64::NAN, |error| error.min(0.3 * value.abs())),
+                )
+            }
             (Some(value), _) => number::value(value, mcse.map(Value::number)),
             (None, _) => String::new(),
         }

@@ -64,7 +64,7 @@ impl Input {
     pub fn load(settings: &Settings, context: &Context) -> Result<Self> {
         let options = read_options(settings, context.memory)?;
         let table = settings.read("data", |source| data::read(source, &options, &context.task))?;
-        let note = |remark| Note { code: "skipped-line", message: format!("Left out: {remark}.") };
+        let note = |remark| Note { code: "left-out", message: format!("Left out: {remark}.") };
         let mut input = Self { notes: table.remarks.iter().map(note).collect(), table };
         settings.read_optional("where", |condition| input.keep_where(condition, context.memory))?;
         Ok(input)

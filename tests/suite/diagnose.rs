@@ -174,7 +174,7 @@ fn bad_files_are_refused_with_the_cause() {
         ("torn", "line 3"),
         ("a b", "different columns"),
         ("a ./a", "twice"),
-        ("run.nc", "import xarray"),
+        ("run.nc", "xarray.open_dataset"),
         ("absent", "absent"),
         ("schools --warmup 301", "no draws"),
         ("schools --memory 100kB", "--memory"),

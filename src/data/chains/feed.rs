@@ -37,6 +37,7 @@ pub struct Feed {
     marks: [Vec<u8>; 2],
     /// The size and time at which a followed file last had nothing new.
     dry_at: Option<(u64, Option<SystemTime>)>,
+    is_drained: bool,
 }
 
 impl Feed {
@@ -51,11 +52,17 @@ impl Feed {
             offset: 0,
             marks,
             dry_at: None,
+            is_drained: false,
         }
     }
 
     pub fn source(&self) -> &Source {
         &self.source
+    }
+
+    /// Whether a followed file had no more to give when last read.
+    pub fn is_drained(&self) -> bool {
+        self.is_drained
     }
 
     /// What follows the last line feed so far.
@@ -66,7 +73,7 @@ impl Feed {
     /// Reads up to `limit` more bytes.
     pub fn next(&mut self, limit: usize, options: &ReadOptions, task: &Task) -> Result<Fed> {
         let (name, known) = (self.source.name(), self.pending.len());
-        self.pending.reserve(limit);
+
         match self.source.clone() {
             Source::File(path) if self.follow => {
                 if self.read_followed(&path, limit).map_err(|error| unreadable(&name, &error))? {
@@ -79,6 +86,7 @@ impl Feed {
                     Some(stream) => stream,
                     None => self.stream.insert(source.open(options.memory, task)?),
                 };
+                self.pending.reserve(limit);
                 let read = stream.take(limit as u64).read_to_end(&mut self.pending);
                 read.map_err(|error| unreadable(&name, &error))?;
                 self.follow = false;
@@ -90,6 +98,7 @@ impl Feed {
             return Ok(Fed::Lines(Vec::new()));
         }
         self.offset += fresh as u64;
+        self.is_drained = self.follow && fresh < limit;
         check_memory(&name, self.pending.len() as u64, options.memory)?;
         if fresh == 0 {
             return Ok(if self.follow {

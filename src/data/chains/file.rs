@@ -20,6 +20,7 @@ pub struct ChainFile {
     pub name: String,
     feed: Feed,
     follow: bool,
+    files: usize,
     pub state: State,
     pub contents: Contents,
     /// How often it has been started afresh.
@@ -57,7 +58,15 @@ pub struct Contents {
 impl ChainFile {
     pub fn new(source: Source, follow: bool) -> Self {
         let (name, feed) = (source.name(), Feed::new(source, follow));
-        Self { name, feed, follow, state: State::Open, contents: Contents::default(), restarts: 0 }
+        Self {
+            name,
+            feed,
+            follow,
+            files: 1,
+            state: State::Open,
+            contents: Contents::default(),
+            restarts: 0,
+        }
     }
 
     pub fn source(&self) -> &Source {
@@ -93,13 +102,16 @@ impl ChainFile {
             || (self.state == State::Dry && (is_full || self.contents.is_signed_off))
     }
 
-    /// Reads a block, which takes some milliseconds. A cancelled read loses nothing.
-    pub fn read(&mut self, options: &ReadOptions, task: &Task) -> Result<()> {
+    /// Reads a block, which takes some milliseconds. A cancelled read loses nothing. The file
+    /// is one of `files` that share the memory.
+    pub fn read(&mut self, options: &ReadOptions, files: usize, task: &Task) -> Result<()> {
+        self.files = files;
         // Wide rows are turned into columns faster several at a time.
         let width = self.contents.format.as_ref().map_or(0, |format| format.fields.len());
         match self.feed.next((200 * width).clamp(1 << 20, 1 << 22), options, task)? {
             Fed::Lines(bytes) => {
-                self.state = State::Open;
+                // A fast sampler always has a new line, and reading would never rest.
+                self.state = if self.feed.is_drained() { State::Dry } else { State::Open };
                 if !bytes.is_empty() {
                     let (text, options) = to_text(&self.name, bytes, options, &Task::default())?;
                     self.take(&text, true, &options)?;
@@ -186,7 +198,8 @@ impl ChainFile {
         };
         let held: usize = chains.iter().map(|(_, draws)| draws.rows).sum();
         let expected = held + rows.len() + to_come;
-        check_memory(&self.name, 8 * expected as u64 * format.used.len() as u64, memory)?;
+        let values = expected as u64 * format.used.len() as u64 * self.files as u64;
+        check_memory("holding the draws", 8 * values, memory)?;
 
         let label = |row: &[f64]| format.chain.map_or(0, |field| row[field].to_bits());
         for rows in rows.chunk_by(|a, b| label(a) == label(b)) {

@@ -18,7 +18,7 @@ use rayon::prelude::*;
 use self::file::{ChainFile, State};
 use self::lineup::{Lineup, Member};
 use super::ReadOptions;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::refuse;
 use crate::task::Task;
 
@@ -65,8 +65,7 @@ impl Chains {
             self.find_files()?;
         }
         let shape = self.shape();
-        let memory = self.options.memory / self.files.len().max(1) as u64;
-        let options = ReadOptions { memory, ..self.options.clone() };
+        let (options, files) = (&self.options, self.files.len());
         let is_due = |file: &&mut ChainFile| {
             file.state == State::Open || (is_polling && file.state == State::Dry)
         };
@@ -76,7 +75,7 @@ impl Chains {
             due.truncate(2 * rayon::current_num_threads());
         }
         let outcomes: Vec<Result<()>> =
-            due.into_par_iter().map(|file| file.read(&options, task)).collect();
+            due.into_par_iter().map(|file| file.read(options, files, task)).collect();
         if self.shape() != shape {
             self.line_up(shape.iter().map(|file| file.0).sum())?;
         }
@@ -132,7 +131,7 @@ impl Chains {
         if self.is_finished()
             && self.lineup.members.iter().any(|member| self.available(member) == 0)
         {
-            return Err(crate::error::Error::new(format!(
+            return Err(Error::new(format!(
                 "--warmup {} leaves a chain with no draws",
                 self.warmup
             ))
@@ -167,9 +166,13 @@ impl Chains {
 
     /// The share of the files' bytes that has been read, as far as that is known.
     pub fn progress(&self) -> f64 {
-        let read = self.files.iter().map(ChainFile::bytes_read).sum::<u64>() as f64;
         let sizes = self.files.iter().map(|file| file.source().size().max(file.bytes_read()));
-        read / sizes.sum::<u64>().max(1) as f64
+        self.bytes_read() as f64 / sizes.sum::<u64>().max(1) as f64
+    }
+
+    /// The bytes read of the files as they now are.
+    pub fn bytes_read(&self) -> u64 {
+        self.files.iter().map(ChainFile::bytes_read).sum()
     }
 
     pub fn edition(&self) -> u64 {

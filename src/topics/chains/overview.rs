@@ -115,8 +115,11 @@ impl Overview {
             .filter(|each| each.1.is_finite())
             .map(|each| (each.1, each.2))
             .unzip();
-        report.add(Entry::new("max_rhat", "max R-hat", verdict.max_rhat()).trend(rhats));
-        report.add(Entry::new("min_ess_bulk", "min ESS", verdict.min_ess_bulk()).trend(sizes));
+        report
+            .add(Entry::new("max_rhat", "max R-hat", verdict.max_rhat()).decimals(3).trend(rhats));
+        report.add(
+            Entry::new("min_ess_bulk", "min ESS", verdict.min_ess_bulk()).decimals(0).trend(sizes),
+        );
         report.tables.push(self.table("parameters", "parameter", &verdict.judged, true));
         for (key, rows) in [("constant", &verdict.constant), ("sampler", &verdict.sampler)] {
             report.tables.extend((!rows.is_empty()).then(|| self.table(key, key, rows, false)));
@@ -135,11 +138,11 @@ impl Overview {
             Column::new("mean", "mean").mcse("mcse_mean"),
             diagnostic("rhat", "R-hat", 3),
             diagnostic("ess_bulk", "ESS", 0),
-            Column::new("sd", "sd"),
+            Column::new("sd", "sd").rounded_by("mcse_mean"),
         ];
-        columns.extend(
-            self.probabilities.iter().map(|&p| Column::new(quantile_key(p), quantile_key(p))),
-        );
+        let quantile =
+            |&p: &f64| Column::new(quantile_key(p), quantile_key(p)).rounded_by("mcse_mean");
+        columns.extend(self.probabilities.iter().map(quantile));
         columns.extend([
             diagnostic("ess_tail", "tail ESS", 0),
             diagnostic("rhat_split", "split", 3),

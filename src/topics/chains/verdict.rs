@@ -55,21 +55,23 @@ impl<'a> Verdict<'a> {
         self.extreme(|summary| summary.ess_bulk, f64::min)
     }
 
-    /// Adds the notes, the gravest first, and makes its first sentence the summary.
+    /// Adds the notes, the gravest first, and makes the gravest finding the summary.
     pub fn explain(&self, report: &mut Report) {
         let findings = [
             ("not-converged", self.stuck().or_else(|| self.disagreeing())),
             ("few-draws", self.too_short()),
             ("not-finite", self.not_finite()),
             ("low-ess", self.low_ess()),
-            ("undefined", self.undefined()),
         ];
         for (code, finding) in findings {
-            let Some((sentence, remedy)) = finding else { continue };
-            report.note(code, format!("{sentence} {remedy}"));
-            if report.summary.is_empty() && code != "undefined" {
-                report.summary = sentence;
+            let Some(Finding { summary, note }) = finding else { continue };
+            report.note(code, note);
+            if report.summary.is_empty() {
+                report.summary = summary;
             }
+        }
+        if let Some(note) = self.undefined() {
+            report.note("undefined", note);
         }
         if report.summary.is_empty() {
             report.summary = match self.max_rhat().is_nan() {
@@ -95,77 +97,84 @@ impl<'a> Verdict<'a> {
         if self.chains == 1 { "The chain's halves" } else { "The chains" }
     }
 
-    fn stuck(&self) -> Option<(String, String)> {
+    fn stuck(&self) -> Option<Finding> {
         let stuck = self.those(is_stuck);
-        let sentence = match stuck.first()?.1.trouble {
+        let names = listed(&stuck);
+        let summary = match stuck.first()?.1.trouble {
             Some(Trouble::Stuck(chain)) => {
-                format!("Chain {} is stuck: it never moves in {}.", chain + 1, listed(&stuck))
+                format!("Chain {} is stuck: it never moves in {names}.", chain + 1)
             }
-            _ => format!("Every chain is stuck: none moves in {}.", listed(&stuck)),
+            _ => format!("Every chain is stuck: none moves in {names}."),
         };
-        Some((
-            sentence,
-            "R-hat and ESS are then undefined. Check the start and the step size.".to_owned(),
-        ))
+        let note = format!(
+            "A stuck chain leaves R-hat and ESS undefined for {names}. Check the start and the step size."
+        );
+        Some(Finding { summary, note })
     }
 
-    fn disagreeing(&self) -> Option<(String, String)> {
+    fn disagreeing(&self) -> Option<Finding> {
         let high = self.those(|summary| summary.rhat > MAX_RHAT);
         let (name, worst) = high.first()?;
-        let sentence =
-            format!("{} disagree: R-hat is {} for {name}.", self.subject(), fixed(worst.rhat, 3));
-        let (high, all) = (count(high.len() as u64), count(self.judged.len() as u64));
-        let share = match self.judged.len() {
-            1 => format!("It should be under {MAX_RHAT}."),
-            _ => format!("It exceeds {MAX_RHAT} for {high} of {all} parameters."),
-        };
-        Some((
-            sentence,
-            format!("{share} Run for longer, or change the sampler or the parameterisation."),
-        ))
+        let (subject, rhat, names) = (self.subject(), fixed(worst.rhat, 3), listed(&high));
+        Some(Finding {
+            summary: format!("{subject} disagree: R-hat is {rhat} for {name}."),
+            note: format!(
+                "R-hat exceeds {MAX_RHAT} for {names}. Run for longer, or change the sampler or the parameterisation."
+            ),
+        })
     }
 
-    fn too_short(&self) -> Option<(String, String)> {
+    fn too_short(&self) -> Option<Finding> {
         self.those(|summary| summary.trouble == Some(Trouble::TooShort)).first()?;
-        let remedy = format!("R-hat, ESS and MCSE need {MIN_DRAWS} draws from each chain.");
-        Some(("There are too few draws to judge yet.".to_owned(), remedy))
+        Some(Finding {
+            summary: "There are too few draws to judge yet.".to_owned(),
+            note: format!("R-hat, ESS and MCSE need {MIN_DRAWS} draws from each chain."),
+        })
     }
 
-    fn not_finite(&self) -> Option<(String, String)> {
+    fn not_finite(&self) -> Option<Finding> {
         let gapped = self.those(|summary| summary.trouble == Some(Trouble::NotFinite));
-        gapped.first()?;
-        let sentence = format!("Some draws of {} are missing or infinite.", listed(&gapped));
-        Some((
-            sentence,
-            "Their diagnostics are undefined; the other parameters keep every draw.".to_owned(),
-        ))
+        let names = (!gapped.is_empty()).then(|| listed(&gapped))?;
+        Some(Finding {
+            summary: format!("Some draws of {names} are missing or infinite."),
+            note: format!(
+                "A missing or infinite draw leaves the diagnostics of {names} undefined. The other parameters keep every draw."
+            ),
+        })
     }
 
-    fn low_ess(&self) -> Option<(String, String)> {
+    fn low_ess(&self) -> Option<Finding> {
         let wanted = MIN_ESS_PER_CHAIN * self.chains as f64;
         let ess = |summary: &Summary| summary.ess_bulk.min(summary.ess_tail);
         let low = self.those(|summary| ess(summary) < wanted);
         let (name, worst) = low.iter().min_by(|a, b| ess(a.1).total_cmp(&ess(b.1)))?;
-        let sentence = format!(
-            "The draws of {name} are worth only {} independent ones.",
-            fixed(ess(worst), 0)
-        );
-        let remedy = format!(
-            "The bulk or tail ESS is under {wanted} ({MIN_ESS_PER_CHAIN} for each chain) for {}. Take more draws.",
-            listed(&low)
-        );
-        Some((sentence, remedy))
+        let (least, names) = (fixed(ess(worst), 0), listed(&low));
+        let part = if worst.ess_tail < worst.ess_bulk { "the tails of " } else { "" };
+        Some(Finding {
+            summary: format!(
+                "More draws are needed: for {part}{name} they are worth {least} independent ones."
+            ),
+            note: format!(
+                "The bulk or tail ESS is under {wanted} ({MIN_ESS_PER_CHAIN} a chain) for {names}. Take more draws."
+            ),
+        })
     }
 
-    fn undefined(&self) -> Option<(String, String)> {
+    fn undefined(&self) -> Option<String> {
         let tied =
             self.those(|s| s.trouble.is_none() && (s.rhat + s.ess_tail + s.mcse_mean).is_nan());
-        tied.first()?;
-        let sentence = format!("Some diagnostics of {} are undefined.", listed(&tied));
-        let reason = "This happens when many draws tie, so that none lies above the 95% quantile \
-                      or all lie equally far from the median.";
-        Some((sentence, reason.to_owned()))
+        let names = (!tied.is_empty()).then(|| listed(&tied))?;
+        Some(format!(
+            "Some diagnostics of {names} are undefined. That happens when many draws tie, so that \
+             none lies above the 95% quantile or all lie equally far from the median."
+        ))
     }
+}
+
+/// One trouble, as the sentence that sums up a run and as a note with the remedy.
+struct Finding {
+    summary: String,
+    note: String,
 }
 
 fn is_stuck(summary: &Summary) -> bool {
