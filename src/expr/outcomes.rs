@@ -8,26 +8,23 @@ use crate::task::Task;
 #[derive(Debug)]
 pub struct Outcomes {
     machine: Machine,
-    columns: Vec<Vec<f64>>,
+    runs: usize,
 }
 
 impl Outcomes {
     pub fn new(program: &Program) -> Self {
-        let columns = vec![vec![0.0; program.block_len()]; program.0.outputs.len()];
-        Self { machine: Machine::new(program, program.lanes()), columns }
+        let runs = program.block_len() / program.lanes();
+        Self { machine: Machine::keeping(program, program.lanes(), runs), runs }
     }
 
     pub fn simulate(&mut self, stream: &mut Stream, task: &Task) {
-        let (lanes, len) = (self.machine.lanes(), self.columns.first().map_or(0, Vec::len));
-        for first in (0..len).step_by(lanes) {
+        for run in 0..self.runs {
+            self.machine.choose_run(run);
             self.machine.run(stream, task);
-            for (output, column) in self.columns.iter_mut().enumerate() {
-                column[first..first + lanes].copy_from_slice(&self.machine.output(output)[..lanes]);
-            }
         }
     }
 
     pub fn column(&self, output: usize) -> &[f64] {
-        &self.columns[output]
+        self.machine.output(output)
     }
 }

@@ -81,8 +81,9 @@ impl Program {
                 plan.constants.push(Arc::clone(values));
                 continue;
             }
-            let reusable =
-                free.iter().rposition(|&free| plan.registers[free] == node.len && !is_input(id));
+            let reusable = free.iter().rposition(|&free| {
+                plan.registers[free] == node.len && !is_input(id) && !outputs.contains(&id)
+            });
             let out = reusable
                 .map_or_else(|| plan.new_register(node.len), |position| free.remove(position));
             slots[id.index()] = Slot::Register(out);

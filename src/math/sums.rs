@@ -1,6 +1,6 @@
 //! Sums in a fixed order, so that they are the same on every processor.
 
-use super::elementary::ln;
+use super::elementary::{ln, ln_positive, unless_ordinary};
 use super::simd::LANES;
 use crate::vectorized;
 
@@ -18,30 +18,40 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
 
 /// Σ ln xᵢ, as the logarithms of a few running products, whose powers of two are counted apart.
 pub fn sum_of_logs(values: &[f64]) -> f64 {
-    const FRACTION: u64 = (1 << 52) - 1;
     // A product of this many factors from [1, 2) cannot overflow.
     const FACTORS: usize = 1000;
     let (groups, rest) = values.as_chunks::<ACCUMULATORS>();
     vectorized!({
-        let mut total = sum_of(rest, ln);
+        let mut total = 0.0;
         for part in groups.chunks(FACTORS) {
-            let (mut products, mut exponents) = ([1.0; ACCUMULATORS], [0u64; ACCUMULATORS]);
-            for group in part {
-                for lane in 0..ACCUMULATORS {
-                    let (value, bits) = (group[lane], group[lane].to_bits());
-                    let is_ordinary = (f64::MIN_POSITIVE..f64::INFINITY).contains(&value);
-                    let fraction = f64::from_bits(bits & FRACTION | 1f64.to_bits());
-                    products[lane] *= if is_ordinary { fraction } else { f64::NAN };
-                    exponents[lane] = exponents[lane].wrapping_add(bits >> 52);
-                }
-            }
-            let twos =
-                exponents.iter().sum::<u64>() as f64 - (1023 * ACCUMULATORS * part.len()) as f64;
-            let quick = twos.mul_add(std::f64::consts::LN_2, sum_of(&products, ln));
-            total += if quick.is_nan() { sum_of(part.as_flattened(), ln) } else { quick };
+            total += log_of_product(part).unwrap_or_else(
+                #[inline(always)]
+                || sum_of(part.as_flattened(), ln),
+            );
         }
-        total
+        let mut last = [1.0; ACCUMULATORS];
+        last[..rest.len()].copy_from_slice(rest);
+        if rest.is_empty() { total } else { total + sum_of(&last, ln) }
     })
+}
+
+/// `None` unless every value is positive, finite and normal.
+#[inline(always)]
+fn log_of_product(groups: &[[f64; ACCUMULATORS]]) -> Option<f64> {
+    const FRACTION: u64 = (1 << 52) - 1;
+    let (mut exponents, mut awkward, mut products) = (0u64, 0, [1.0; ACCUMULATORS]);
+    for &value in groups.as_flattened() {
+        exponents = exponents.wrapping_add(value.to_bits() >> 52);
+        awkward |= unless_ordinary(value);
+    }
+    for group in groups {
+        for lane in 0..ACCUMULATORS {
+            products[lane] *= f64::from_bits(group[lane].to_bits() & FRACTION | 1f64.to_bits());
+        }
+    }
+    let twos = exponents as f64 - (1023 * ACCUMULATORS * groups.len()) as f64;
+    let logs = sum_of(&std::hint::black_box(products), ln_positive);
+    (awkward >> 63 == 0).then_some(twos.mul_add(std::f64::consts::LN_2, logs))
 }
 
 /// Σ term(xᵢ). It vectorises when called inside `vectorized!`.

@@ -36,15 +36,52 @@ impl Method {
         (1.0 - u) * (1.0 + if t < 0.0 { t } else { 0.0 }) <= 0.75 * self.d * ((t * t) * (t * t))
     }
 
+    /// The same test with three more terms of h, and then with h itself.
+    fn accepts(self, t: f64, u: f64) -> bool {
+        let series = -3.0 * self.d * (t * t) * (t * t) * (0.25 - t * (0.2 - t / 6.0));
+        let slack =
+            3.0 * self.d * ((t * t) * (t * t * t) * (t * t)).abs() / (7.0 * (1.0 + t.min(0.0)));
+        let (least, most) = (series - slack, (series + slack).min(0.0));
+        t > -1.0
+            && (u < 1.0 + least * (1.0 + least * (0.5 + least / 6.0))
+                || u < 1.0 + most * (1.0 + most / 2.0)
+                    && libm::log(u)
+                        < 3.0 * self.d * (libm::log1p(t) - t * (1.0 - t * (0.5 - t / 3.0))))
+    }
+
     fn finish(self, mut z: f64, mut u: f64, stream: &mut Stream) -> f64 {
-        loop {
-            let t = self.c * z;
-            let h = || 3.0 * self.d * (libm::log1p(t) - t * (1.0 - t * (0.5 - t / 3.0)));
-            if !self.is_in_doubt(t, u) || t > -1.0 && libm::log(u) < h() {
-                return self.proposal(t);
-            }
+        while self.is_in_doubt(self.c * z, u) && !self.accepts(self.c * z, u) {
             (z, u) = (stream.normal(), stream.uniform());
         }
+        self.proposal(self.c * z)
+    }
+}
+
+/// Sets each value to its proposal, and gives a byte for each that is 1 if it is in doubt.
+#[inline(always)]
+fn propose(
+    method: impl Fn(usize) -> Method,
+    normals: &[f64],
+    uniforms: &[f64],
+    out: &mut [f64],
+) -> [u8; PART] {
+    let mut doubts = [0; PART];
+    for (i, ((value, doubt), (z, &u))) in
+        out.iter_mut().zip(&mut doubts).zip(normals.iter().zip(uniforms)).enumerate()
+    {
+        let t = method(i).c * z;
+        (*value, *doubt) = (method(i).proposal(t), u8::from(method(i).is_in_doubt(t, u)));
+    }
+    doubts
+}
+
+#[inline(always)]
+fn shrink_small(shape: impl Fn(usize) -> f64, uniforms: &mut [f64], out: &mut [f64]) {
+    for (i, u) in uniforms.iter_mut().enumerate() {
+        *u = ln_positive(*u) * if shape(i) < 1.0 { 1.0 / shape(i) } else { 0.0 };
+    }
+    for (value, &log) in out.iter_mut().zip(&*uniforms) {
+        *value *= exp(log);
     }
 }
 
@@ -57,43 +94,50 @@ impl Stream {
 
     /// Gamma variates of rate 1, with one shape for all or a shape each.
     pub fn fill_gamma(&mut self, shapes: &[f64], out: &mut [f64]) {
+        let mut noise = [[0.0; PART]; 2];
         for (index, part) in out.chunks_mut(PART).enumerate() {
             if let [shape] = *shapes {
-                self.fill_gamma_part(|_| shape, part);
+                let method = Method::new(shape);
+                self.fill_gamma_part(
+                    move |_| shape,
+                    move |_| method,
+                    shape < 1.0,
+                    &mut noise,
+                    part,
+                );
             } else {
                 let mut own = [1.0; PART];
                 own[..part.len()].copy_from_slice(&shapes[index * PART..][..part.len()]);
-                self.fill_gamma_part(|i| own[i], part);
+                let (own, has_small) =
+                    (&own, own.iter().fold(false, |any, &shape| any | (shape < 1.0)));
+                self.fill_gamma_part(
+                    move |i| own[i],
+                    move |i| Method::new(own[i]),
+                    has_small,
+                    &mut noise,
+                    part,
+                );
             }
         }
     }
 
-    fn fill_gamma_part(&mut self, shape: impl Fn(usize) -> f64, out: &mut [f64]) {
-        let len = out.len().min(PART);
-        let (mut normals, mut uniforms) = ([0.0; PART], [0.0; PART]);
-        self.fill_normal(&mut normals[..len]);
-        self.fill_uniform(&mut uniforms[..len]);
-        let has_small_shape = vectorized!({
-            let mut has_small_shape = false;
-            for i in 0..len {
-                let method = Method::new(shape(i));
-                let t = method.c * normals[i];
-                out[i] = if method.is_in_doubt(t, uniforms[i]) { -1.0 } else { method.proposal(t) };
-                has_small_shape |= shape(i) < 1.0;
-            }
-            has_small_shape
-        });
-        for i in 0..len {
-            if out[i] < 0.0 {
-                out[i] = Method::new(shape(i)).finish(normals[i], uniforms[i], self);
-            }
+    fn fill_gamma_part(
+        &mut self,
+        shape: impl Fn(usize) -> f64 + Copy,
+        method: impl Fn(usize) -> Method + Copy,
+        has_small_shape: bool,
+        [normals, uniforms]: &mut [[f64; PART]; 2],
+        out: &mut [f64],
+    ) {
+        self.fill_normal(&mut normals[..out.len()]);
+        self.fill_uniform(&mut uniforms[..out.len()]);
+        let doubts = vectorized!(propose(method, normals, uniforms, out));
+        for i in memchr::memchr_iter(1, &doubts) {
+            out[i] = method(i).finish(normals[i], uniforms[i], self);
         }
         if has_small_shape {
-            self.fill_uniform(&mut uniforms[..len]);
-            vectorized!(for i in 0..len {
-                let scale = exp(ln_positive(uniforms[i]) / shape(i));
-                out[i] *= if shape(i) < 1.0 { scale } else { 1.0 };
-            });
+            self.fill_uniform(&mut uniforms[..out.len()]);
+            vectorized!(shrink_small(shape, &mut uniforms[..out.len()], out));
         }
     }
 }

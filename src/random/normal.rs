@@ -7,7 +7,7 @@
 
 use std::sync::LazyLock;
 
-use fearless_simd::{Simd, f64x2, f64x4, f64x8, prelude::*, u64x8};
+use fearless_simd::{Simd, f64x2, f64x4, prelude::*, u64x4};
 
 use super::Stream;
 use super::stream::unit;
@@ -15,6 +15,8 @@ use crate::math::simd::LANES;
 use crate::vectorized;
 
 const LAYERS: usize = 1024;
+/// Groups of eight words between two rounds of mending.
+const GROUPS: usize = 64;
 /// Where the tail begins, and the area of each layer: the pair for which the layers reach the peak.
 const TAIL: f64 = 4.038_849_846_109_504;
 const AREA: f64 = 0.001_226_324_646_353_088;
@@ -22,40 +24,49 @@ const AREA: f64 = 0.001_226_324_646_353_088;
 struct Ziggurat {
     /// The half-width of each layer, from the base up to 0.
     edges: [f64; LAYERS + 1],
-    /// exp(−x²/2) at each edge.
-    heights: [f64; LAYERS + 1],
+    /// How much higher each layer's top is than its bottom, as a share of the bottom.
+    growths: [f64; LAYERS],
 }
 
 static ZIGGURAT: LazyLock<Ziggurat> = LazyLock::new(|| {
-    let (mut edges, mut heights) = ([0.0; LAYERS + 1], [1.0; LAYERS + 1]);
-    (edges[1], heights[1]) = (TAIL, bell(TAIL));
-    edges[0] = AREA / heights[1];
-    for layer in 2..LAYERS {
-        heights[layer] = heights[layer - 1] + AREA / edges[layer - 1];
-        edges[layer] = (-2.0 * libm::log(heights[layer])).sqrt();
+    let (mut edges, mut growths) = ([0.0; LAYERS + 1], [0.0; LAYERS]);
+    let mut height = libm::exp(-0.5 * TAIL * TAIL);
+    (edges[0], edges[1]) = (AREA / height, TAIL);
+    for layer in 1..LAYERS {
+        growths[layer] = AREA / edges[layer] / height;
+        height += AREA / edges[layer];
+        edges[layer + 1] = if layer + 1 < LAYERS { (-2.0 * libm::log(height)).sqrt() } else { 0.0 };
     }
-    Ziggurat { edges, heights }
+    Ziggurat { edges, growths }
 });
 
-fn bell(x: f64) -> f64 {
-    libm::exp(-0.5 * x * x)
-}
-
 impl Ziggurat {
-    /// The points of eight words, and a bit for each that is not yet accepted.
+    /// Replaces four words by their points, and gives a bit for each that stays a word because its point
+    /// is not yet accepted.
     #[inline(always)]
-    fn propose<S: Simd>(&self, simd: S, words: &[u64; LANES]) -> (f64x8<S>, u64) {
-        let (low, high) = (self.edges_of(simd, &words[..4]), self.edges_of(simd, &words[4..]));
-        let (outer, inner) = (low.0.combine(high.0), low.1.combine(high.1));
-        let from_2_to_4: f64x8<S> =
-            ((u64x8::from_slice(simd, words) >> 12) | 2f64.to_bits()).bitcast();
+    fn propose<S: Simd>(&self, simd: S, slots: &mut [u64; 4]) -> u64 {
+        let ((outer, inner), words) = (self.edges_of(simd, slots), u64x4::from_slice(simd, slots));
+        let from_2_to_4: f64x4<S> = ((words >> 12) | 2f64.to_bits()).bitcast();
         let points = (from_2_to_4 - 3.0) * outer;
-        (points, points.abs().simd_ge(inner).to_bitmask())
+        let is_pending = points.abs().simd_ge(inner);
+        *slots = *is_pending.select(words, points.bitcast());
+        is_pending.to_bitmask()
+    }
+
+    #[inline(always)]
+    fn propose_all<S: Simd>(&self, simd: S, words: &mut [u64]) -> [u8; GROUPS] {
+        let mut pending = [0; GROUPS];
+        for ([low, high], bits) in
+            words.as_chunks_mut().0.as_chunks_mut().0.iter_mut().zip(&mut pending)
+        {
+            *bits = (self.propose(simd, low) | self.propose(simd, high) << 4) as u8;
+        }
+        pending
     }
 
     /// The edges of four words' layers, and of the layers above. One load fetches both.
     #[inline(always)]
-    fn edges_of<S: Simd>(&self, simd: S, words: &[u64]) -> (f64x4<S>, f64x4<S>) {
+    fn edges_of<S: Simd>(&self, simd: S, words: &[u64; 4]) -> (f64x4<S>, f64x4<S>) {
         let pair = |lane: usize| {
             f64x2::from_slice(simd, &self.edges[words[lane] as usize % LAYERS..][..2])
         };
@@ -73,8 +84,10 @@ impl Ziggurat {
             if layer == 0 {
                 return tail(stream).copysign(point);
             }
-            let (bottom, top) = (self.heights[layer], self.heights[layer + 1]);
-            if bottom + stream.uniform() * (top - bottom) < bell(point) {
+            // The bell is e^rise times as high at the point as at the edge, and 1 + r ≤ eʳ ≤ 1 + r + r².
+            let rise = 0.5 * (self.edges[layer] - point) * (self.edges[layer] + point);
+            let height = stream.uniform() * self.growths[layer];
+            if height < rise || height < rise + rise * rise && height < libm::expm1(rise) {
                 return point;
             }
             word = stream.word();
@@ -100,22 +113,16 @@ impl Stream {
 
     /// Standard normal variates.
     pub fn fill_normal(&mut self, out: &mut [f64]) {
-        const GROUPS: usize = 64;
-        let ziggurat = &*ZIGGURAT;
         let (groups, rest) = out.as_chunks_mut::<LANES>();
         for part in groups.chunks_mut(GROUPS) {
-            let (mut words, mut pending) = ([[0; LANES]; GROUPS], [0u8; GROUPS]);
-            self.fill_words(words[..part.len()].as_flattened_mut());
-            vectorized!(simd => for ((group, words), bits) in part.iter_mut().zip(&words).zip(&mut pending) {
-                let (points, unaccepted) = ziggurat.propose(simd, words);
-                (*group, *bits) = (*points, unaccepted as u8);
-            });
-            let (part, words) = (part.as_flattened_mut(), words.as_flattened());
+            let words: &mut [u64] = bytemuck::cast_slice_mut(part);
+            self.fill_words(words);
+            let pending = vectorized!(simd => ZIGGURAT.propose_all(simd, words));
             for (sixty_four, bits) in pending.as_chunks().0.iter().enumerate() {
                 let mut bits = u64::from_le_bytes(*bits);
                 while bits != 0 {
-                    let index = 64 * sixty_four + bits.trailing_zeros() as usize;
-                    part[index] = ziggurat.finish(words[index], self);
+                    let slot = &mut words[64 * sixty_four + bits.trailing_zeros() as usize];
+                    *slot = ZIGGURAT.finish(*slot, self).to_bits();
                     bits &= bits - 1;
                 }
             }
@@ -130,9 +137,9 @@ mod tests {
     use crate::math::special::normal_cdf;
 
     #[test]
-    fn the_top_layer_has_the_same_area_as_the_rest() {
-        let Ziggurat { edges, heights } = &*ZIGGURAT;
-        assert!((edges[LAYERS - 1] * (1.0 - heights[LAYERS - 1]) / AREA - 1.0).abs() < 1e-9);
+    fn the_top_layer_reaches_the_peak() {
+        let (edge, growth) = (ZIGGURAT.edges[LAYERS - 1], ZIGGURAT.growths[LAYERS - 1]);
+        assert!(((-0.5 * edge * edge).exp() * (1.0 + growth) - 1.0).abs() < 1e-11);
     }
 
     #[test]

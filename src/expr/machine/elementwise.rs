@@ -3,7 +3,7 @@
 
 use super::operand::Operand;
 use crate::expr::operation::{Binary, LIBRARY, LawFunction, Op, Unary};
-use crate::math::elementary::{MAX_ANGLE, exp, ln, ln_1p, power, sin_cos};
+use crate::math::elementary::{MAX_ANGLE, fill_exp, fill_ln, ln_1p, power, sin_cos};
 use crate::math::special::{choose, ln_beta};
 use crate::random::family::{Domain, FAMILIES};
 use crate::vectorized;
@@ -76,8 +76,8 @@ pub fn unary(op: Unary, x: &[f64], out: &mut [f64]) {
         Unary::Not => each!(out, |x| truth(x == 0.0, x, x)),
         Unary::Abs => each!(out, |x| x.abs()),
         Unary::Sqrt => each!(out, |x| x.sqrt()),
-        Unary::Exp => each!(out, |x| exp(x)),
-        Unary::Ln => each!(out, |x| ln(x)),
+        Unary::Exp => fill_exp(x, out),
+        Unary::Ln => fill_ln(x, out),
         Unary::Ln1p => each!(out, |x| ln_1p(x)),
         Unary::Sin if are_moderate_angles(x) => each!(out, |x| sin_cos(x).0),
         Unary::Cos if are_moderate_angles(x) => each!(out, |x| sin_cos(x).1),
@@ -163,7 +163,7 @@ pub fn select(condition: impl Values, yes: impl Values, no: impl Values, out: &m
 }
 
 /// An operation on a distribution, of its value and then its parameters.
-pub fn of_law(op: &Op, arguments: &[f64]) -> f64 {
+fn of_law(op: &Op, arguments: &[f64]) -> f64 {
     let (x, parameters) = (arguments[0], &arguments[1..]);
     match *op {
         Op::Law(LawFunction::LogDensity, family) => FAMILIES[family].log_density(x, parameters),
@@ -174,6 +174,18 @@ pub fn of_law(op: &Op, arguments: &[f64]) -> f64 {
         Op::Quantile(ref law) => law.quantile(x),
         _ => f64::NAN,
     }
+}
+
+/// Arithmetic on single numbers, which is not worth a dispatch. `None` for any other operation.
+#[inline(always)]
+pub fn of_numbers(op: &Op, number: impl Fn(usize) -> f64) -> Option<f64> {
+    let mut out = [0.0];
+    match *op {
+        Op::Binary(op) if op != Binary::Root => binary(op, number(0), number(1), &mut out),
+        Op::Select => select(number(0), number(1), number(2), &mut out),
+        _ => return None,
+    }
+    Some(out[0])
 }
 
 pub fn apply(op: &Op, args: &[Operand], out: &mut [f64], lanes: usize) {

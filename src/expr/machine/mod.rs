@@ -8,6 +8,7 @@ mod reduce;
 mod tiles;
 mod transform;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use self::operand::{Operand, Scratch};
@@ -25,20 +26,62 @@ use crate::task::Task;
 pub struct Machine {
     program: Program,
     lanes: usize,
-    registers: Vec<Vec<f64>>,
+    /// All the registers, each on a cache line of its own.
+    memory: Vec<f64>,
+    /// Where each register lies in the present run.
+    registers: Vec<Range<usize>>,
+    /// For each output, its register's places in all runs.
+    kept: Vec<Range<usize>>,
     scratch: Scratch,
 }
 
 impl Machine {
     pub fn new(program: &Program, lanes: usize) -> Self {
+        Self::keeping(program, lanes, 1)
+    }
+
+    /// A machine with room for the outputs of several runs, side by side.
+    pub(super) fn keeping(program: &Program, lanes: usize, runs: usize) -> Self {
+        const LINE: usize = 8;
         let plan = &program.0;
-        let mut registers: Vec<_> =
-            plan.registers.iter().map(|rows| vec![0.0; rows * lanes]).collect();
+        let mut sizes: Vec<usize> = plan.registers.iter().map(|rows| rows * lanes).collect();
+        plan.outputs
+            .iter()
+            .for_each(|&register| sizes[register] = plan.registers[register] * lanes * runs);
+        // The spare line keeps equal registers from falling in the same cache sets.
+        let room = |size: usize| if size == 1 { LINE } else { size.next_multiple_of(LINE) + LINE };
+        let mut memory = vec![0.0; LINE + sizes.iter().copied().map(room).sum::<usize>()];
+        let mut end = memory.as_ptr().align_offset(8 * LINE) % LINE;
+        let mut place = |(&size, rows): (&usize, &usize)| {
+            end += room(size);
+            end - room(size)..end - room(size) + rows * lanes
+        };
+        let registers: Vec<_> = sizes.iter().zip(&plan.registers).map(&mut place).collect();
+        let whole = |register: usize| {
+            registers[register].start..registers[register].start + sizes[register]
+        };
         for &(register, constant) in &plan.fixed {
-            let rows = registers[register].chunks_mut(lanes);
-            rows.zip(plan.constants[constant].iter()).for_each(|(row, &value)| row.fill(value));
+            let rows = memory[whole(register)].chunks_mut(lanes);
+            rows.zip(plan.constants[constant].iter().cycle())
+                .for_each(|(row, &value)| row.fill(value));
         }
-        Self { program: program.clone(), lanes, registers, scratch: Scratch::default() }
+        let kept = plan.outputs.iter().map(|&register| whole(register)).collect();
+        Self {
+            program: program.clone(),
+            lanes,
+            memory,
+            registers,
+            kept,
+            scratch: Scratch::default(),
+        }
+    }
+
+    /// Sends the next run's outputs to one of the places kept for them.
+    pub(super) fn choose_run(&mut self, run: usize) {
+        for (&register, kept) in self.program.0.outputs.iter().zip(&self.kept) {
+            let len = self.registers[register].len();
+            self.registers[register] = kept.start + run * len..kept.start + (run + 1) * len;
+        }
     }
 
     pub fn lanes(&self) -> usize {
@@ -49,14 +92,14 @@ impl Machine {
     pub fn input(&mut self, id: Id) -> &mut [f64] {
         let inputs = &self.program.0.inputs;
         match inputs.binary_search_by_key(&id, |input| input.0) {
-            Ok(position) => &mut self.registers[inputs[position].1],
+            Ok(position) => &mut self.memory[self.registers[inputs[position].1].clone()],
             Err(_) => &mut [],
         }
     }
 
     /// The rows of an output, by its position among the program's.
     pub fn output(&self, position: usize) -> &[f64] {
-        &self.registers[self.program.0.outputs[position]]
+        &self.memory[self.kept[position].clone()]
     }
 
     /// Runs every step, or fewer if `task` is cancelled.
@@ -70,21 +113,36 @@ impl Machine {
     }
 
     fn run_while(&mut self, mut stream: Option<&mut Stream>, goes_on: impl Fn() -> bool) {
-        let Self { program, lanes, registers, scratch } = self;
-        for Step { op, args, out } in program.0.steps.iter().take_while(|_| goes_on()) {
-            let mut values = std::mem::take(&mut registers[*out]);
+        let Self { program: Program(plan), lanes, memory, registers, scratch, .. } = self;
+        for Step { op, args, out } in plan.steps.iter().take_while(|_| goes_on()) {
+            let Range { start, end } = registers[*out];
+            let number = |arg: usize| match args[arg].slot {
+                Slot::Constant(constant) => plan.constants[constant][0],
+                Slot::Register(register) => memory[registers[register].start],
+            };
+            if end - start == 1
+                && let Some(value) = elementwise::of_numbers(op, number)
+            {
+                memory[start] = value;
+                continue;
+            }
+            let (before, rest) = memory.split_at_mut(start);
+            let (out, after) = rest.split_at_mut(end - start);
+            let read = |register: usize| match registers[register].clone() {
+                place if place.start < start => &before[place],
+                place => &after[place.start - end..place.end - end],
+            };
             let operand = |argument: &Argument| match argument.slot {
-                Slot::Constant(constant) => Operand::constant(&program.0.constants[constant]),
+                Slot::Constant(constant) => Operand::constant(&plan.constants[constant]),
                 Slot::Register(register) => Operand {
-                    values: &registers[register],
-                    rows: program.0.registers[register],
+                    values: read(register),
+                    rows: plan.registers[register],
                     lanes: *lanes,
-                    counts: argument.count.map(|count| registers[count].as_slice()),
+                    counts: argument.count.map(read),
                 },
             };
-            let mut apply = |args: &[Operand]| {
-                apply(op, args, &mut values, *lanes, scratch, stream.as_deref_mut())
-            };
+            let mut apply =
+                |args: &[Operand]| apply(op, args, out, *lanes, scratch, stream.as_deref_mut());
             match args.as_slice() {
                 [a] => apply(&[operand(a)]),
                 [a, b] => apply(&[operand(a), operand(b)]),
@@ -92,7 +150,6 @@ impl Machine {
                 [a, b, c, d] => apply(&[operand(a), operand(b), operand(c), operand(d)]),
                 _ => apply(&args.iter().map(operand).collect::<Vec<_>>()),
             }
-            registers[*out] = values;
         }
     }
 }

@@ -4,34 +4,71 @@
 //! register is one vector, each operation is a few instructions, and the caller's loop over steps
 //! stays inside one `vectorized!`.
 
-use super::{draw, elementwise};
+use super::elementwise::{self, binary, select, unary};
+use super::operand::{Operand, Scratch};
+use super::{draw, transform};
 use crate::expr::graph::Id;
 use crate::expr::operation::{Binary, Op, Transform, Unary};
 use crate::expr::program::{Program, Slot};
 use crate::random::Stream;
+use crate::random::family::Domain;
 
 pub const QUAD: usize = 4;
 
 /// Registers are numbered by a byte, so that reaching one needs no bounds check.
 const REGISTERS: usize = 256;
 
+/// The common operations run in line.
 #[derive(Clone, Copy, Debug)]
 enum Action {
     Add,
     Subtract,
     Multiply,
-    Unary(Unary),
-    Binary(Binary),
+    Divide,
+    Less,
+    SurelyLess,
+    Weigh,
+    Negate,
+    Abs,
+    Sqrt,
+    Exp,
+    Ln,
+    Positive,
     Select,
-    /// A lane at a time, by the step's position in the program.
-    Other(usize),
+    Other,
+}
+
+impl Action {
+    fn of(op: &Op) -> Option<Self> {
+        Some(match op {
+            Op::Binary(Binary::Add) => Self::Add,
+            Op::Binary(Binary::Subtract) => Self::Subtract,
+            Op::Binary(Binary::Multiply) => Self::Multiply,
+            Op::Binary(Binary::Divide) => Self::Divide,
+            Op::Binary(Binary::Less) => Self::Less,
+            Op::Binary(Binary::SurelyLess) => Self::SurelyLess,
+            Op::Binary(Binary::Weigh) => Self::Weigh,
+            Op::Unary(Unary::Negate) => Self::Negate,
+            Op::Unary(Unary::Abs) => Self::Abs,
+            Op::Unary(Unary::Sqrt) => Self::Sqrt,
+            Op::Unary(Unary::Exp) => Self::Exp,
+            Op::Unary(Unary::Ln) => Self::Ln,
+            Op::Unary(Unary::Within(Domain::Positive)) => Self::Positive,
+            Op::Select => Self::Select,
+            Op::Draw(_) | Op::Transform(Transform::Gather) => Self::Other,
+            _ => op.is_elementwise().then_some(Self::Other)?,
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
+#[repr(align(8))]
 struct Instruction {
     action: Action,
     args: [u8; 3],
     out: u8,
+    /// Whether each of the first two arguments is the last result, which need not be read back.
+    is_last: [bool; 2],
 }
 
 #[derive(Clone, Debug)]
@@ -60,20 +97,8 @@ impl Quad {
         for (register, constant) in fixed.chain(plan.fixed.iter().copied()) {
             registers.0[register] = [*plan.constants[constant].first()?; QUAD];
         }
-        let mut instructions = Vec::new();
-        for (position, step) in plan.steps.iter().enumerate() {
-            let action = match step.op {
-                Op::Binary(Binary::Add) => Action::Add,
-                Op::Binary(Binary::Subtract) => Action::Subtract,
-                Op::Binary(Binary::Multiply) => Action::Multiply,
-                Op::Unary(op) => Action::Unary(op),
-                Op::Binary(op) => Action::Binary(op),
-                Op::Select => Action::Select,
-                Op::Draw(_) | Op::Law(..) | Op::Quantile(_) | Op::Transform(Transform::Gather) => {
-                    Action::Other(position)
-                }
-                _ => return None,
-            };
+        let mut instructions = Vec::<Instruction>::new();
+        for step in &plan.steps {
             let mut args = [0; 3];
             for (arg, argument) in args.iter_mut().zip(&step.args) {
                 *arg = match argument.slot {
@@ -81,7 +106,14 @@ impl Quad {
                     Slot::Constant(constant) => first_constant + constant,
                 } as u8;
             }
-            instructions.push(Instruction { action, args, out: step.out as u8 });
+            let is_last =
+                [0, 1].map(|arg| instructions.last().is_some_and(|last| last.out == args[arg]));
+            instructions.push(Instruction {
+                action: Action::of(&step.op)?,
+                args,
+                out: step.out as u8,
+                is_last,
+            });
         }
         Some(Self { program: program.clone(), instructions, registers })
     }
@@ -103,62 +135,67 @@ impl Quad {
     /// Runs every step, inside `vectorized!`. Each lane in use draws from its own stream.
     #[inline(always)]
     pub fn run(&mut self, streams: &mut [Stream]) {
-        let registers = &mut self.registers.0;
-        for &Instruction { action, args, out } in &self.instructions {
-            let (a, b) = (registers[usize::from(args[0])], registers[usize::from(args[1])]);
-            let mut result = [0.0; QUAD];
-            match action {
-                Action::Add => elementwise::binary(Binary::Add, &a[..], &b[..], &mut result),
-                Action::Subtract => {
-                    elementwise::binary(Binary::Subtract, &a[..], &b[..], &mut result)
-                }
-                Action::Multiply => {
-                    elementwise::binary(Binary::Multiply, &a[..], &b[..], &mut result)
-                }
-                Action::Unary(op) => elementwise::unary(op, &a, &mut result),
-                Action::Binary(op) => elementwise::binary(op, &a[..], &b[..], &mut result),
-                Action::Select => elementwise::select(
-                    &a[..],
-                    &b[..],
-                    &registers[usize::from(args[2])][..],
-                    &mut result,
-                ),
-                Action::Other(step) => {
-                    result = lane_by_lane(
-                        &self.program,
-                        step,
-                        [a, b, registers[usize::from(args[2])]],
-                        streams,
-                    )
+        let (registers, mut last) = (&mut self.registers.0, [0.0; QUAD]);
+        for (position, instruction) in self.instructions.iter().enumerate() {
+            let read = |arg: usize| registers[usize::from(instruction.args[arg])];
+            let (a, b) = match instruction.is_last {
+                [true, true] => (last, last),
+                [true, false] => (last, read(1)),
+                [false, true] => (read(0), last),
+                [false, false] => (read(0), read(1)),
+            };
+            let (a, b, out) = (&a[..], &b[..], &mut last);
+            match instruction.action {
+                Action::Add => binary(Binary::Add, a, b, out),
+                Action::Subtract => binary(Binary::Subtract, a, b, out),
+                Action::Multiply => binary(Binary::Multiply, a, b, out),
+                Action::Divide => binary(Binary::Divide, a, b, out),
+                Action::Less => binary(Binary::Less, a, b, out),
+                Action::SurelyLess => binary(Binary::SurelyLess, a, b, out),
+                Action::Weigh => binary(Binary::Weigh, a, b, out),
+                Action::Negate => unary(Unary::Negate, a, out),
+                Action::Abs => unary(Unary::Abs, a, out),
+                Action::Sqrt => unary(Unary::Sqrt, a, out),
+                Action::Exp => unary(Unary::Exp, a, out),
+                Action::Ln => unary(Unary::Ln, a, out),
+                Action::Positive => unary(Unary::Within(Domain::Positive), a, out),
+                Action::Select => select(a, b, &read(2)[..], out),
+                Action::Other => {
+                    other(&self.program, position, instruction, registers, streams);
+                    *out = registers[usize::from(instruction.out)];
                 }
             }
-            registers[usize::from(out)] = result;
+            registers[usize::from(instruction.out)] = last;
         }
     }
 }
 
+/// A step that does not run in line.
 #[inline(never)]
-fn lane_by_lane(
+fn other(
     program: &Program,
-    step: usize,
-    args: [[f64; QUAD]; 3],
+    position: usize,
+    instruction: &Instruction,
+    registers: &mut [[f64; QUAD]; REGISTERS],
     streams: &mut [Stream],
-) -> [f64; QUAD] {
-    let (step, mut result) = (&program.0.steps[step], [0.0; QUAD]);
-    for (lane, (value, stream)) in result.iter_mut().zip(streams).enumerate() {
-        let arguments = args.map(|arg| arg[lane]);
-        *value = match (&step.op, step.args.first().map(|first| first.slot)) {
-            (Op::Draw(variate), _) => draw::one(variate, &arguments, stream),
-            (Op::Transform(_), Some(Slot::Constant(table))) => super::transform::pick(
-                &super::Operand::constant(&program.0.constants[table]),
-                arguments[1],
-                0,
-            ),
-            (Op::Transform(_), _) => {
-                super::transform::pick(&super::Operand::constant(&arguments[..1]), arguments[1], 0)
+) {
+    let step = &program.0.steps[position];
+    let args = instruction.args.map(|register| registers[usize::from(register)]);
+    let mut operands =
+        args.each_ref().map(|values| Operand { values, rows: 1, lanes: QUAD, counts: None });
+    let out = &mut registers[usize::from(instruction.out)];
+    match &step.op {
+        Op::Draw(variate) => {
+            for (lane, (value, stream)) in out.iter_mut().zip(streams).enumerate() {
+                *value = draw::one(variate, &args.map(|arg| arg[lane]), stream);
             }
-            (op, _) => elementwise::of_law(op, &arguments[..step.args.len()]),
-        };
+        }
+        Op::Transform(gather) => {
+            if let Slot::Constant(table) = step.args[0].slot {
+                operands[0] = Operand::constant(&program.0.constants[table]);
+            }
+            transform::apply(gather, &operands[..2], out, QUAD, &mut Scratch::default());
+        }
+        op => elementwise::apply(op, &operands[..step.args.len()], out, QUAD),
     }
-    result
 }

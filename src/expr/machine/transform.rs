@@ -55,7 +55,7 @@ pub fn apply(
 }
 
 /// The value at a position from 1, or NaN if there is none.
-pub fn pick(vector: &Operand, position: f64, lane: usize) -> f64 {
+fn pick(vector: &Operand, position: f64, lane: usize) -> f64 {
     let exists = position >= 1.0 && position as usize <= vector.len(lane);
     if exists { vector.at(position as usize - 1, lane) } else { f64::NAN }
 }
