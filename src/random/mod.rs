@@ -5,6 +5,7 @@ pub mod congruential;
 mod counts;
 pub mod family;
 mod gamma;
+mod indices;
 pub mod law;
 mod normal;
 pub mod stream;

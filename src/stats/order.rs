@@ -45,6 +45,13 @@ impl Position {
         Self::at((n - 1) as f64 * p, n)
     }
 
+    /// The (n + 1)p-th ordered value, R's type 6, which is the rule for bootstrap replicates.
+    pub fn of_replicates(p: f64, n: usize) -> Self {
+        let rank = (n + 1) as f64 * p - 1.0;
+        // Rounding in p must not mix in a neighbour, which may be infinite.
+        Self::at(if (rank - rank.round()).abs() < 1e-7 { rank.round() } else { rank }, n)
+    }
+
     /// Interpolates between the values at the two ranks.
     #[inline(always)]
     pub fn between(self, below: f64, above: f64) -> f64 {
@@ -69,6 +76,35 @@ pub fn quantile(values: &mut [f64], p: f64) -> f64 {
     let position = Position::of_quantile(p, values.len());
     select(values, position.below, position.above);
     position.in_sorted(values)
+}
+
+/// Reorders values until those at the positions are where sorting would put them.
+pub fn arrange(values: &mut [f64], positions: &[Position]) {
+    fn place(keys: &mut [i64], first: usize, ranks: &[usize]) {
+        let (earlier, rest) = ranks.split_at(ranks.len() / 2);
+        if let [rank, later @ ..] = rest {
+            let (under, _, over) = keys.select_nth_unstable(rank - first);
+            place(under, first, earlier);
+            place(over, rank + 1, later);
+        }
+    }
+    let mut ranks: Vec<usize> = positions.iter().flat_map(|at| [at.below, at.above]).collect();
+    ranks.sort_unstable();
+    ranks.dedup();
+    place(keys(values), 0, &ranks);
+    keys(values);
+}
+
+/// The (B + 1)p-th of B ordered replicates for each p, reordering them. NaN if there are none or
+/// any is NaN.
+pub fn replicate_quantiles(values: &mut [f64], probabilities: &[f64]) -> Vec<f64> {
+    if !is_usable(values) {
+        return vec![f64::NAN; probabilities.len()];
+    }
+    let positions: Vec<_> =
+        probabilities.iter().map(|&p| Position::of_replicates(p, values.len())).collect();
+    arrange(values, &positions);
+    positions.iter().map(|position| position.in_sorted(values)).collect()
 }
 
 /// How many of n ≥ 1 values a trimmed mean drops from each end. From a half on it is the median.
@@ -96,6 +132,13 @@ mod tests {
         let found = [0.0, 0.25, 0.5, 0.75, 1.0].map(|p| quantile(&mut VALUES.clone(), p));
         assert_eq!(found, [-7.5, 0.5, 4.0, 6.5, 30.0]);
         assert!(quantile(&mut [1.0, f64::NAN], 0.0).is_nan() && quantile(&mut [], 0.5).is_nan());
+    }
+
+    /// R: quantile(x, c(0.01, 0.25, 0.8125, 0.99), type = 6).
+    #[test]
+    fn replicate_quantiles_are_those_of_r() {
+        let found = replicate_quantiles(&mut VALUES.clone(), &[0.01, 0.25, 0.8125, 0.99]);
+        assert_eq!(found, [-7.5, -1.0, 19.5, 30.0]);
     }
 
     #[test]
