@@ -12,6 +12,7 @@ pub mod math;
 pub mod plot;
 pub mod random;
 pub mod report;
+pub mod resample;
 pub mod shard;
 pub mod stats;
 pub mod task;

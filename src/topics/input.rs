@@ -8,7 +8,7 @@ use std::sync::Arc;
 use crate::data::{self, Column, Factor, ReadOptions, Table};
 use crate::engine::{Context, Kind, Setting, Settings};
 use crate::error::{Error, Result};
-use crate::expr::{self, Compiler, Name, Source};
+use crate::expr::{self, Compiler, Id, Name, Source};
 use crate::refuse;
 use crate::report::Note;
 use crate::report::number::count;
@@ -154,17 +154,40 @@ pub fn columns_named(table: &Table, source: &Source) -> Result<Vec<(String, usiz
 
 /// Binds a name to a column's numbers, truth values or words.
 pub fn bind(compiler: &mut Compiler, name: &str, column: &Column) -> Result<()> {
-    if column.kind() == data::Kind::Text {
-        let Factor { codes, levels } = column.factor();
-        let number = |&code: &u32| if code == Factor::MISSING { f64::NAN } else { code.into() };
-        let codes = compiler.graph.vector(codes.iter().map(number).collect());
-        compiler.bind_text(name, codes, levels);
-    } else {
-        let values = compiler.graph.vector(column.numbers()?);
-        let bind = if column.is_logical() { Compiler::bind_logical } else { Compiler::bind };
-        bind(compiler, name, values);
-    }
+    let (values, meaning) = coded(column)?;
+    let values = compiler.graph.vector(values);
+    meaning.bind(compiler, name, values);
     Ok(())
+}
+
+/// What the numbers of a column stand for in an expression.
+#[derive(Clone, Debug)]
+pub enum Meaning {
+    Numbers,
+    Truths,
+    /// Codes from 0 into these levels.
+    Words(Arc<[String]>),
+}
+
+impl Meaning {
+    pub fn bind(&self, compiler: &mut Compiler, name: &str, id: Id) {
+        match self {
+            Self::Numbers => compiler.bind(name, id),
+            Self::Truths => compiler.bind_logical(name, id),
+            Self::Words(levels) => compiler.bind_text(name, id, Arc::clone(levels)),
+        }
+    }
+}
+
+/// Any column as numbers, with NaN where it is missing.
+pub fn coded(column: &Column) -> Result<(Arc<[f64]>, Meaning)> {
+    if column.kind() != data::Kind::Text {
+        let meaning = if column.is_logical() { Meaning::Truths } else { Meaning::Numbers };
+        return Ok((column.numbers()?, meaning));
+    }
+    let Factor { codes, levels } = column.factor();
+    let number = |&code: &u32| if code == Factor::MISSING { f64::NAN } else { code.into() };
+    Ok((codes.iter().map(number).collect(), Meaning::Words(levels)))
 }
 
 /// A note if two labels are probably one, typed in two ways.

@@ -1,5 +1,6 @@
 //! The registry of topics. A new topic is one module and one line here.
 
+mod bootstrap;
 pub mod chains;
 mod diagnose;
 mod estimate;
@@ -7,9 +8,11 @@ pub mod figures;
 mod generator;
 mod gibbs;
 pub mod input;
+mod jackknife;
 mod markov;
 mod mcmc;
 mod needle;
+pub mod resampling;
 mod sampler;
 mod power;
 mod sampling;
@@ -28,6 +31,8 @@ pub static TOPICS: &[&Topic] = &[
     &transform::TOPIC,
     &sampling::TOPIC,
     &power::TOPIC,
+    &bootstrap::TOPIC,
+    &jackknife::TOPIC,
     &markov::TOPIC,
     &mcmc::TOPIC,
     &gibbs::TOPIC,

@@ -1,0 +1,144 @@
+//! The rows that resamples are taken from, prepared for a statistic's shortcut.
+
+use std::sync::Arc;
+
+use super::estimator::Estimator;
+use super::shortcut::{Part, Sorted, Terms};
+use crate::expr::Machine;
+
+/// For each sample, the values of each of its columns.
+pub type Columns = Vec<Vec<Arc<[f64]>>>;
+
+/// A sample here may have more rows than a resample takes from it.
+#[derive(Clone, Debug)]
+pub struct Data {
+    pub estimator: Arc<Estimator>,
+    pub columns: Columns,
+    /// One for each sample, if there is a shortcut.
+    pub(super) prepared: Vec<Prepared>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Prepared {
+    pub terms: Terms,
+    /// For each variable, its median. It is a value of the data, so whole numbers stay whole.
+    pub centres: Vec<f64>,
+    /// For each variable; empty unless an order statistic needs it.
+    pub sorted: Vec<Sorted>,
+    scratch: Option<Scratch>,
+}
+
+#[derive(Clone, Debug)]
+struct Scratch {
+    machine: Machine,
+    /// For each variable its values, and for a subset whether each row is kept.
+    variables: Vec<(Vec<f64>, Option<Vec<f64>>)>,
+    buffer: Vec<f64>,
+}
+
+impl Data {
+    pub fn new(estimator: &Arc<Estimator>, columns: Columns) -> Self {
+        let parts = estimator.shortcut.as_ref().map_or(0, |shortcut| shortcut.parts.len());
+        let prepared = vec![Prepared::default(); parts];
+        let mut data = Self { estimator: Arc::clone(estimator), columns, prepared };
+        data.prepare();
+        data.prepared.iter_mut().for_each(|prepared| prepared.scratch = None);
+        data
+    }
+
+    /// Gives each column new values, by sample and position.
+    pub fn refill(&mut self, mut fill: impl FnMut(usize, usize, &mut [f64])) {
+        for (sample, columns) in self.columns.iter_mut().enumerate() {
+            for (column, values) in columns.iter_mut().enumerate() {
+                fill(sample, column, Arc::make_mut(values));
+            }
+        }
+        self.prepare();
+    }
+
+    pub fn rows(&self, sample: usize) -> usize {
+        self.columns[sample][0].len()
+    }
+
+    fn prepare(&mut self) {
+        let parts = self.estimator.shortcut.iter().flat_map(|shortcut| &shortcut.parts);
+        for ((prepared, part), columns) in self.prepared.iter_mut().zip(parts).zip(&self.columns) {
+            prepared.fill(part, columns);
+        }
+    }
+}
+
+impl Prepared {
+    fn fill(&mut self, part: &Part, columns: &[Arc<[f64]>]) {
+        let rows = columns[0].len();
+        let scratch = self.scratch.get_or_insert_with(|| Scratch::new(part, rows));
+        scratch.evaluate(part, columns);
+        let Scratch { variables, buffer, .. } = scratch;
+
+        self.sorted.resize_with(variables.len(), Sorted::default);
+        self.centres.resize(variables.len(), 0.0);
+        for (variable, (values, kept)) in variables.iter().enumerate() {
+            if part.ranked.iter().any(|leaf| leaf.variable == variable) {
+                self.sorted[variable].fill(values, kept.as_deref());
+            }
+            if part.terms.iter().any(|term| term.factors.contains(&variable)) {
+                self.centres[variable] = median(values, kept.as_deref(), buffer);
+            }
+        }
+
+        self.terms.resize(rows, part.terms.len());
+        for (index, term) in part.terms.iter().enumerate() {
+            buffer.clear();
+            buffer.resize(rows, 1.0);
+            for &factor in &term.factors {
+                let (values, centre) = (&variables[factor].0, self.centres[factor]);
+                buffer.iter_mut().zip(values).for_each(|(product, x)| *product *= x - centre);
+            }
+            for (product, &kept) in buffer.iter_mut().zip(variables[term.subset].1.iter().flatten())
+            {
+                *product = if kept == 0.0 { 0.0 } else { *product };
+            }
+            self.terms.set(index, buffer);
+        }
+    }
+}
+
+impl Scratch {
+    fn new(part: &Part, rows: usize) -> Self {
+        let variable = |at| (vec![0.0; rows], part.is_subset(at).then(|| vec![0.0; rows]));
+        Self {
+            machine: Machine::new(&part.row_program, rows.min(1024)),
+            variables: (0..part.variables.len()).map(variable).collect(),
+            buffer: Vec::new(),
+        }
+    }
+
+    fn evaluate(&mut self, part: &Part, columns: &[Arc<[f64]>]) {
+        let (rows, lanes) = (columns[0].len(), self.machine.lanes());
+        for first in (0..rows).step_by(lanes) {
+            let range = first..rows.min(first + lanes);
+            for (&input, column) in part.inputs.iter().zip(columns) {
+                if let Some(input) = self.machine.input(input).get_mut(..range.len()) {
+                    input.copy_from_slice(&column[range.clone()]);
+                }
+            }
+            self.machine.evaluate();
+            for (at, (values, kept)) in self.variables.iter_mut().enumerate() {
+                for (output, column) in (2 * at..).zip(std::iter::once(values).chain(kept)) {
+                    column[range.clone()]
+                        .copy_from_slice(&self.machine.output(output)[..range.len()]);
+                }
+            }
+        }
+    }
+}
+
+/// The upper median of the finite values that are kept, or 0 if there are none.
+fn median(values: &[f64], kept: Option<&[f64]>, buffer: &mut Vec<f64>) -> f64 {
+    let is_used =
+        |(row, x): &(usize, &f64)| x.is_finite() && kept.is_none_or(|kept| kept[*row] != 0.0);
+    buffer.clear();
+    buffer.extend(values.iter().enumerate().filter(is_used).map(|(_, x)| x));
+    let middle = buffer.len() / 2;
+    if buffer.is_empty() { 0.0 } else { *buffer.select_nth_unstable_by(middle, f64::total_cmp).1 }
+}

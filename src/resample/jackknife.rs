@@ -1,0 +1,229 @@
+//! The statistic with each row left out in turn, and what those values say.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::data::{Columns, Data};
+use super::estimator::{Estimate, Estimator};
+use super::evaluator::{Batch, Evaluator};
+use super::shortcut::{Terms, Weights};
+use crate::error::Result;
+use crate::math::sums::sum_of;
+use crate::random::Stream;
+use crate::stats::moments::mean;
+use crate::task::Task;
+
+/// The rows of one sample left out one at a time. With a shortcut that takes linear time.
+#[derive(Clone, Debug)]
+pub struct LeaveOneOut {
+    data: Data,
+    sample: usize,
+    lanes: usize,
+    /// By sample and term: for each run of `lanes` rows, the sum over all other rows. Nothing is
+    /// subtracted, so an outlier leaves no trace. Other samples have one sum, of all their rows.
+    outside: Vec<Vec<Vec<f64>>>,
+}
+
+impl LeaveOneOut {
+    /// `estimator` takes one row fewer from `sample` than the columns have.
+    pub fn new(estimator: &Arc<Estimator>, columns: Columns, sample: usize) -> Self {
+        let data = Data::new(estimator, columns);
+        let most = if estimator.has_shortcut() { 256 } else { 100_000 / estimator.cost() };
+        let lanes = (1 << most.clamp(1, 256).ilog2()).min(data.rows(sample));
+        let mut new = Self { data, sample, lanes, outside: Vec::new() };
+        new.add_up();
+        new
+    }
+
+    /// As [`Data::refill`].
+    pub fn refill(&mut self, fill: impl FnMut(usize, usize, &mut [f64])) {
+        self.data.refill(fill);
+        self.add_up();
+    }
+
+    fn add_up(&mut self) {
+        let outside = |sample: usize, terms: &Terms, term: usize| {
+            let rows = terms.rows();
+            if sample != self.sample {
+                return vec![terms.total(term, 0..rows)];
+            }
+            let mut sums = vec![0.0; rows.div_ceil(self.lanes)];
+            let run =
+                |at: usize| terms.total(term, at * self.lanes..rows.min((at + 1) * self.lanes));
+            add_all_but_one(run, &mut sums);
+            sums
+        };
+        let prepared = self.data.prepared.iter().map(|prepared| &prepared.terms).enumerate();
+        self.outside = prepared
+            .map(|(sample, terms)| {
+                (0..terms.count()).map(|at| outside(sample, terms, at)).collect()
+            })
+            .collect();
+    }
+
+    pub fn lanes(&self) -> usize {
+        self.lanes
+    }
+
+    pub fn evaluator(&self) -> Evaluator {
+        Evaluator::new(&self.data.estimator, self.lanes)
+    }
+
+    /// Sets the values without row `first` and without each of the next.
+    pub fn fill(&self, evaluator: &mut Evaluator, first: usize, out: &mut [f64], task: &Task) {
+        let (end, mut values) = (first + out.len(), vec![0.0; self.lanes]);
+        for run in first / self.lanes..end.div_ceil(self.lanes) {
+            let start = run * self.lanes;
+            let (from, to) = (first.max(start), end.min(start + self.lanes));
+            evaluator.evaluate(
+                &self.data,
+                &LeftOut { of: self, run },
+                &mut values[..to - start],
+                task,
+            );
+            out[from - first..to - first].copy_from_slice(&values[from - start..to - start]);
+        }
+    }
+
+    /// The values without each row, on all threads.
+    pub fn all(&self, task: &Task) -> Result<Vec<f64>> {
+        let mut values = vec![0.0; self.data.rows(self.sample)];
+        let runs =
+            self.lanes * values.len().div_ceil(8 * self.lanes * rayon::current_num_threads());
+        values.par_chunks_mut(runs).enumerate().for_each(|(part, out)| {
+            self.fill(&mut self.evaluator(), part * runs, out, task);
+        });
+        task.check().map(|()| values)
+    }
+}
+
+/// Adds to each `sums[i]` every value but the i-th.
+fn add_all_but_one(value: impl Fn(usize) -> f64, sums: &mut [f64]) {
+    let (mut before, mut after, count) = (0.0, 0.0, sums.len());
+    for (up, down) in (0..count).zip((0..count).rev()) {
+        sums[up] += before;
+        sums[down] += after;
+        (before, after) = (before + value(up), after + value(down));
+    }
+}
+
+/// One run of rows, of which each lane leaves out its own.
+struct LeftOut<'a> {
+    of: &'a LeaveOneOut,
+    run: usize,
+}
+
+impl LeftOut<'_> {
+    fn row(&self, sample: usize, lane: usize) -> Option<usize> {
+        (sample == self.of.sample).then_some(self.run * self.of.lanes + lane)
+    }
+}
+
+impl Batch for LeftOut<'_> {
+    /// The centres are medians, which stay among the rows when one goes.
+    const MAY_CANCEL: bool = false;
+
+    fn rows(&self, sample: usize, lane: usize, rows: &mut Vec<u32>) {
+        let len = self.of.data.rows(sample) as u32;
+        let gone = self.row(sample, lane).map_or(len, |row| row as u32);
+        rows.clear();
+        rows.extend(0..gone);
+        rows.extend(gone + 1..len);
+    }
+
+    fn add_terms(&self, sample: usize, terms: &Terms, sums: &mut [f64]) {
+        let outside = &self.of.outside[sample];
+        for (term, sums) in sums.chunks_mut(self.of.lanes).enumerate() {
+            let Some(first) = self.row(sample, 0) else {
+                sums.fill(outside[term][0]);
+                continue;
+            };
+            let (column, used) = (terms.column(term), sums.len().min(terms.rows() - first));
+            add_all_but_one(|lane| column(first + lane), &mut sums[..used]);
+            sums.iter_mut().for_each(|sum| *sum += outside[term][self.run]);
+        }
+    }
+
+    fn weights<'a>(&self, sample: usize, lane: usize, _: &'a mut [u32]) -> Weights<'a> {
+        Weights::AllBut(self.row(sample, lane))
+    }
+}
+
+/// Sums over strata of the influence values uᵢ = (n − 1)(θ̄ − θᵢ)/n, each within its own stratum.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Influence {
+    pub bias: f64,
+    pub variance: f64,
+    squares: f64,
+    cubes: f64,
+}
+
+impl Influence {
+    /// Takes in a stratum of `n` rows from its leave-one-out values. Fewer than `n` stand for all.
+    pub fn add(&mut self, values: &[f64], n: usize, estimate: Estimate) {
+        if n < 2 || values.is_empty() {
+            return;
+        }
+        let (centre, n) = (mean(values), n as f64);
+        // Rounding alone would otherwise give a mean a bias, and flat values a skewness.
+        let gap = centre - estimate.value;
+        let noise = 2.0 * f64::EPSILON * centre.abs() + estimate.tolerance / (16.0 + n.sqrt());
+        let is_tied = gap.abs() <= noise;
+        self.bias += if is_tied { 0.0 } else { (n - 1.0) * gap };
+        if values.iter().all(|value| (value - centre).abs() <= estimate.tolerance / n.sqrt()) {
+            return;
+        }
+        let (u, scale) = (|value: f64| (centre - value) * (n - 1.0) / n, n / values.len() as f64);
+        let squares = scale * sum_of(values, |value| u(value) * u(value));
+        self.variance += squares * n / (n - 1.0);
+        self.squares += squares;
+        self.cubes += scale * sum_of(values, |value| u(value) * u(value) * u(value));
+    }
+
+    /// Whether no row makes any difference.
+    pub fn is_flat(&self) -> bool {
+        self.squares == 0.0
+    }
+
+    /// BCa's Σu³ / (6 (Σu²)^1.5), or 0 if the jackknife is flat.
+    pub fn acceleration(&self) -> f64 {
+        if self.is_flat() { 0.0 } else { self.cubes / self.squares / self.squares.sqrt() / 6.0 }
+    }
+
+    /// Takes in strata of `sample` by leaving out random groups of rows, as many in each as the
+    /// data has more than its estimator takes. Skewness survives the grouping (Efron and Narasimhan
+    /// 2020), so this gives the acceleration where leaving out each row would take too long.
+    pub fn add_grouped(
+        &mut self,
+        data: &Data,
+        sample: usize,
+        strata: &[Range<usize>],
+        estimate: Estimate,
+        task: &Task,
+    ) -> Result<()> {
+        let size = data.rows(sample) - data.estimator.samples[sample].len;
+        let (mut stream, mut order) = (Stream::aside(0, 0), Vec::from_iter(0..data.rows(sample)));
+        for stratum in strata {
+            stream.shuffle(&mut order[stratum.clone()], 1);
+            let without = |evaluator: &mut Evaluator, group: &mut [usize]| {
+                group.sort_unstable();
+                let rows = |of: usize, _, rows: &mut Vec<u32>| {
+                    let mut gone = group.iter().filter(|_| of == sample).peekable();
+                    rows.clear();
+                    let kept = (0..data.rows(of)).filter(|row| gone.next_if_eq(&row).is_none());
+                    rows.extend(kept.map(|row| row as u32));
+                };
+                let mut value = [0.0];
+                evaluator.evaluate_rows(data, rows, &mut value, task);
+                value[0]
+            };
+            let groups = order[stratum.clone()].par_chunks_exact_mut(size);
+            let values: Vec<f64> = groups.map_init(|| Evaluator::general(1), without).collect();
+            task.check()?;
+            self.add(&values, values.len(), estimate);
+        }
+        Ok(())
+    }
+}

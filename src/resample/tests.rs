@@ -1,0 +1,194 @@
+//! The shortcuts against the general path, on the same rows.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::*;
+use crate::expr::{self, Compiler};
+use crate::math::simd::at_every_level;
+use crate::random::Stream;
+use crate::task::Task;
+
+/// Statistics of x, y and a code g, which all have shortcuts.
+const STATISTICS: &[&str] = &[
+    "mean(x)",
+    "sum(x * y) / sum(x^2)",
+    "var(x)",
+    "cor(x, y)",
+    "skewness(x) + kurtosis(y)",
+    "mean(x > 1) + sd(log(abs(y)))",
+    "mean(x[g == 0]) - mean(x[g == 1])",
+    "var(log(y[y > 0])) * length(x[g == 1])",
+    "mean((x[g > 0])[y[g > 0] > 0])",
+    "median(x)",
+    "iqr(y) + max(x) - min(x[g == 2])",
+    "quantile(sqrt(y), 0.3)",
+    "mean(x, trim = 0.2) + mean(y[g < 2], trim = 0.01)",
+    "e = eigenvalues(x, y, g, x * y); e[1] / sum(e)",
+];
+
+/// Of samples with the given columns and lengths.
+fn estimator(text: &str, samples: &[(&[&str], usize)]) -> Arc<Estimator> {
+    let mut compiler = Compiler::new(1 << 30);
+    let sample = |&(names, len): &(&[&str], usize)| {
+        Sample::new(names.iter().map(|name| compiler.bind_input(name, len)).collect(), len)
+    };
+    let samples = samples.iter().map(sample).collect();
+    let output = compiler.scalar(&expr::parse(text).unwrap()).unwrap().id;
+    Arc::new(Estimator::new(compiler.graph, output, samples))
+}
+
+fn of_rows(text: &str, len: usize) -> Arc<Estimator> {
+    estimator(text, &[(&["x", "y", "g"], len)])
+}
+
+/// x has ties and an offset or an outlier, y is mostly positive, and g is 0, 1 or 2.
+fn table(rows: usize, seed: u64) -> Columns {
+    let mut stream = Stream::new(seed, rows as u64);
+    let mut x: Vec<f64> = (0..rows).map(|_| (stream.normal() * 8.0).round() / 10.0).collect();
+    match seed % 3 {
+        1 => x[rows / 2] = 1e9,
+        2 => x.iter_mut().for_each(|x| *x += 1e6),
+        _ => {}
+    }
+    let y = (0..rows).map(|_| stream.normal() + 1.5).collect();
+    vec![vec![x.into(), y, (0..rows).map(|_| stream.below(3) as f64).collect()]]
+}
+
+#[track_caller]
+fn assert_agree(quick: &[f64], general: &[f64], context: &str) {
+    for (&a, &b) in quick.iter().zip(general) {
+        let is_near = (a - b).abs() <= 1e-7 * b.abs() + 1e-9;
+        assert!(a == b || is_near || a.is_nan() && b.is_nan(), "{context}: {a} against {b}");
+    }
+}
+
+fn both_paths(data: &Data, batch: &impl Batch, lanes: usize) -> [Vec<f64>; 2] {
+    assert!(data.estimator.has_shortcut());
+    [Evaluator::new(&data.estimator, lanes), Evaluator::general(lanes)].map(|mut evaluator| {
+        let mut values = vec![0.0; lanes];
+        evaluator.evaluate(data, batch, &mut values, &Task::default());
+        values
+    })
+}
+
+fn cases(sizes: &[usize]) -> impl Iterator<Item = (&'static str, usize, u64)> {
+    let seeded = sizes.iter().flat_map(|&rows| (0..3).map(move |seed| (rows, seed)));
+    seeded.flat_map(|(rows, seed)| STATISTICS.iter().map(move |&text| (text, rows, seed)))
+}
+
+#[test]
+fn bootstrap_shortcuts_equal_the_general_path() {
+    for (text, rows, seed) in cases(&[3, 7, 40, 9000]) {
+        let data = Data::new(&of_rows(text, rows), table(rows, seed));
+        let lanes = if rows > 100 { 2 } else { 128 };
+        let mut picks = Picks::new(&data.estimator, lanes);
+        picks.draw(&mut Stream::new(seed, 0));
+        let [quick, general] = both_paths(&data, &picks, lanes);
+        assert_agree(&quick, &general, &format!("{text}, {rows}, {seed}"));
+    }
+}
+
+#[test]
+fn dealt_shortcuts_equal_the_general_path() {
+    for ((text, rows, seed), deleted) in cases(&[9, 70]).flat_map(|case| [(case, 2), (case, 6)]) {
+        let data = Data::new(&of_rows(text, rows - deleted), table(rows, seed));
+        let mut deals = Deals::new(&data, rows, Some(deleted), vec![[Some(0), None]]);
+        deals.fill(None, &mut Stream::new(seed, 0));
+        let [quick, general] = both_paths(&data, &deals, deals.lanes());
+        assert_agree(&quick, &general, &format!("{text}, {rows} less {deleted}, {seed}"));
+    }
+}
+
+#[test]
+fn the_linear_jackknife_equals_leaving_each_row_out() {
+    for (text, rows, seed) in cases(&[4, 11, 300]) {
+        let (short, columns) = (of_rows(text, rows - 1), table(rows, seed));
+        let quick = LeaveOneOut::new(&short, columns.clone(), 0).all(&Task::default()).unwrap();
+        let mut gauge = Gauge::new(&short);
+        let without = |row: usize| {
+            let rest = |column: &Arc<[f64]>| [&column[..row], &column[row + 1..]].concat().into();
+            gauge.estimate(&vec![columns[0].iter().map(rest).collect()]).value
+        };
+        let general: Vec<f64> = (0..rows).map(without).collect();
+        assert_agree(&quick, &general, &format!("{text}, {rows}, {seed}"));
+    }
+}
+
+fn replicates(text: &str, x: &[f64], count: usize) -> Vec<f64> {
+    let data = Data::new(&estimator(text, &[(&["x"], x.len())]), vec![vec![x.into()]]);
+    let (mut values, mut stream) = (vec![0.0; count], Stream::new(1, 0));
+    Resampler::new(&data.estimator, count).fill(&data, &mut stream, &mut values, &Task::default());
+    values
+}
+
+#[test]
+fn a_constant_resample_has_a_variance_of_exactly_zero() {
+    let variances = at_every_level(|| replicates("var(x)", &[0.1, 0.7, 1e9 + 0.3], 900));
+    assert!(variances.iter().all(|&variance| variance == 0.0 || variance > 0.1));
+    let zeros = variances.iter().filter(|&&variance| variance == 0.0).count() as f64;
+    assert!((zeros - 100.0).abs() < 4.5 * (900.0_f64 * 8.0 / 81.0).sqrt());
+}
+
+/// On rising values, a resample whose tiles showed would have its first half far under its second.
+#[test]
+fn tiles_leave_no_trace_in_a_long_resample() {
+    const N: usize = 10_000;
+    let rising: Vec<f64> = (0..N).map(|row| row as f64).collect();
+    let sd = N as f64 / 12f64.sqrt();
+    for (text, mean, se) in [
+        ("mean(x)", (N - 1) as f64 / 2.0, sd / 100.0),
+        ("mean(x[1:5000]) - mean(x[5001:10000])", 0.0, sd / 50.0),
+    ] {
+        let found = crate::stats::Moments::of(&replicates(text, &rising, 800));
+        assert!((found.mean() - mean).abs() < 4.5 * se / 800f64.sqrt(), "{text}");
+        assert!((found.sd() / se - 1.0).abs() < 4.5 / 1600f64.sqrt(), "{text}");
+    }
+}
+
+#[test]
+fn every_deal_is_equally_likely() {
+    for (rows, ones) in [(6, 3), (9, 2), (9, 6), (66, 1), (40, 2), (130, 129)] {
+        let data = Data::new(&of_rows("mean(x)", ones), table(rows, 0));
+        let mut deals = Deals::new(&data, rows, Some(ones), vec![[None, Some(0)]]);
+        let (mut stream, mut seen) = (Stream::new(4, 0), HashMap::<Vec<u32>, f64>::new());
+        for _ in 0..40 {
+            deals.fill(None, &mut stream);
+            for lane in 0..deals.lanes() {
+                let mut taken = Vec::new();
+                deals.rows(0, lane, &mut taken);
+                *seen.entry(taken).or_default() += 1.0;
+            }
+        }
+        assert_eq!(deals.count(1000), Some(seen.len() as u64));
+        let (expected, df) =
+            ((40 * deals.lanes()) as f64 / seen.len() as f64, seen.len() as f64 - 1.0);
+        let pearson: f64 = seen.values().map(|count| (count - expected).powi(2) / expected).sum();
+        assert!(pearson < df + 4.5 * (2.0 * df).sqrt(), "{ones} of {rows}: {pearson} on {df}");
+    }
+}
+
+#[test]
+fn the_graph_tells_what_kind_of_statistic_it_is() {
+    let of = |text| estimator(text, &[(&["x"], 9), (&["y"], 9)]);
+    for text in ["mad(x)", "ks(x, y)", "mean(sort(x)[2:8])", "mean(x) - mean(c(x, y))"] {
+        assert!(of(text).is_symmetric() && !of(text).has_shortcut(), "{text}");
+    }
+    for text in ["x[1]", "cor(x, y)", "mean(diff(x))", "sum(x * (1:9))"] {
+        assert!(!of(text).is_symmetric() && !of(text).has_shortcut(), "{text}");
+    }
+    for text in
+        ["ks(x, y)", "(mean(x) - mean(y))^2", "max(abs(x[1]), y[1]^2)", "abs(mean(x)) / sd(x)"]
+    {
+        assert!(of(text).is_distance(), "{text}");
+    }
+    for text in ["mean(x)^3", "var(x) / var(y)", "sum(x^2) / sum(y^2)", "-abs(mean(x))"] {
+        assert!(!of(text).is_distance(), "{text}");
+    }
+    let roughness = ["max(c(sd(x), sd(y)))", "mad(x)", "sort(x)[5]", "quantile(y, 1)"];
+    let (smooth, rough) = (Roughness::Smooth, Roughness::Quantile);
+    assert_eq!(
+        roughness.map(|text| of(text).roughness()),
+        [smooth, rough, rough, Roughness::Extreme]
+    );
+}
