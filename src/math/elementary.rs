@@ -49,78 +49,19 @@ fn exp_of_sum(x: f64, rest: f64) -> f64 {
     // These comparisons let NaN through.
     let x = if x < -746.0 { -746.0 } else { x };
     let x = if x > 710.0 { 710.0 } else { x };
-    let (mantissa, biased) = exp_reduced(x, rest);
-    // 2ᵏ in two factors, so that a subnormal or the largest result needs no special case.
-    let half = biased >> 1;
-    mantissa * f64::from_bits(half << 52) * f64::from_bits(biased.wrapping_sub(half) << 52)
-}
-
-/// Writes e^(x + rest) as 2ᵏm, and returns m and a word whose low bits hold k + 2046.
-#[inline(always)]
-fn exp_reduced(x: f64, rest: f64) -> (f64, u64) {
     let rounded = x.mul_add(LOG2_E, ROUND + 2046.0);
     let k = rounded - (ROUND + 2046.0);
     let r = k.mul_add(-LN_2_REST, k.mul_add(-LN_2, x)) + rest;
-    ((r * r).mul_add(exp_tail(r), r) + 1.0, rounded.to_bits())
+    // 2ᵏ in two factors, so that a subnormal or the largest result needs no special case.
+    let (biased, half) = (rounded.to_bits(), rounded.to_bits() >> 1);
+    let (first, second) =
+        (f64::from_bits(half << 52), f64::from_bits(biased.wrapping_sub(half) << 52));
+    ((r * r).mul_add(exp_tail(r), r) + 1.0) * first * second
 }
 
 #[inline(always)]
 pub fn exp(x: f64) -> f64 {
     exp_of_sum(x, -0.0)
-}
-
-/// A word whose top bit is set unless `low ≤ x ≤ high`, for positive bounds. Such words are cheap to
-/// gather with `|`.
-#[inline(always)]
-fn outside(x: f64, low: f64, high: f64) -> u64 {
-    x.to_bits().wrapping_sub(low.to_bits()) | high.to_bits().wrapping_sub(x.to_bits())
-}
-
-/// A word whose top bit is set unless x is positive, finite and normal.
-#[inline(always)]
-pub fn unless_ordinary(x: f64) -> u64 {
-    outside(x, f64::MIN_POSITIVE, f64::MAX)
-}
-
-/// Sets `out` to `quick` of each value or, if `is_awkward` sets its top bit for any, to `careful`.
-#[inline(always)]
-fn fill(
-    values: &[f64],
-    out: &mut [f64],
-    quick: impl Fn(f64) -> f64,
-    is_awkward: impl Fn(f64) -> u64,
-    careful: impl Fn(f64) -> f64,
-) {
-    let mut awkward = 0;
-    for &value in values {
-        awkward |= is_awkward(value);
-    }
-    if awkward >> 63 == 0 {
-        for (result, &value) in out.iter_mut().zip(values) {
-            *result = quick(value);
-        }
-    } else {
-        for (result, &value) in out.iter_mut().zip(values) {
-            *result = careful(value);
-        }
-    }
-}
-
-/// [`exp`] of each value, to the bit, and faster while none overflows or underflows.
-#[inline(always)]
-pub fn fill_exp(values: &[f64], out: &mut [f64]) {
-    #[inline(always)]
-    fn moderate(x: f64) -> f64 {
-        let (mantissa, biased) = exp_reduced(x, -0.0);
-        f64::from_bits(mantissa.to_bits().wrapping_add(biased.wrapping_sub(2046) << 52))
-    }
-    fill(values, out, moderate, |x| outside(x.abs(), 0.0, 700.0), exp);
-}
-
-/// [`ln`] of each value, to the bit, and faster while all are ordinary.
-#[inline(always)]
-pub fn fill_ln(values: &[f64], out: &mut [f64]) {
-    fill(values, out, ln_positive, unless_ordinary, ln);
 }
 
 /// Writes x as 2ᵉ(1 + f) with 1 + f in [√½, √2), and returns (e, f). x is positive and normal.
@@ -175,6 +116,32 @@ pub fn ln(x: f64) -> f64 {
     let at_edge = if x == 0.0 { f64::NEG_INFINITY } else { f64::NAN };
     let unless_infinite = if x < f64::INFINITY { ordinary } else { x };
     if x > 0.0 { unless_infinite } else { at_edge }
+}
+
+/// A word whose top bit is set unless x is positive, finite and normal. Such words are cheap to gather
+/// with `|`.
+#[inline(always)]
+pub fn unless_ordinary(x: f64) -> u64 {
+    x.to_bits().wrapping_sub(f64::MIN_POSITIVE.to_bits())
+        | f64::MAX.to_bits().wrapping_sub(x.to_bits())
+}
+
+/// [`ln`] of each value, to the bit, and faster while all are ordinary.
+#[inline(always)]
+pub fn fill_ln(values: &[f64], out: &mut [f64]) {
+    let mut awkward = 0;
+    for &value in values {
+        awkward |= unless_ordinary(value);
+    }
+    if awkward >> 63 == 0 {
+        for (result, &value) in out.iter_mut().zip(values) {
+            *result = ln_positive(value);
+        }
+    } else {
+        for (result, &value) in out.iter_mut().zip(values) {
+            *result = ln(value);
+        }
+    }
 }
 
 /// ln(1 + x), corrected for the rounding of 1 + x.
@@ -309,12 +276,11 @@ mod tests {
     }
 
     #[test]
-    fn the_quick_paths_give_the_same_bits() {
+    fn the_quick_logarithm_gives_the_same_bits() {
         for x in arguments() {
-            let mut found = [[0.0]; 2];
-            fill_exp(&[x], &mut found[0]);
-            fill_ln(&[x], &mut found[1]);
-            assert_eq!(found.map(|[y]| y.to_bits()), [exp(x), ln(x)].map(f64::to_bits), "at {x:e}");
+            let mut found = [0.0];
+            fill_ln(&[x], &mut found);
+            assert_eq!(found[0].to_bits(), ln(x).to_bits(), "at {x:e}");
         }
     }
 

@@ -3,7 +3,7 @@
 
 use super::operand::Operand;
 use crate::expr::operation::{Binary, LIBRARY, LawFunction, Op, Unary};
-use crate::math::elementary::{MAX_ANGLE, fill_exp, fill_ln, ln_1p, power, sin_cos};
+use crate::math::elementary::{MAX_ANGLE, exp, fill_ln, ln_1p, power, sin_cos};
 use crate::math::special::{choose, ln_beta};
 use crate::random::family::{Domain, FAMILIES};
 use crate::vectorized;
@@ -76,7 +76,7 @@ pub fn unary(op: Unary, x: &[f64], out: &mut [f64]) {
         Unary::Not => each!(out, |x| truth(x == 0.0, x, x)),
         Unary::Abs => each!(out, |x| x.abs()),
         Unary::Sqrt => each!(out, |x| x.sqrt()),
-        Unary::Exp => fill_exp(x, out),
+        Unary::Exp => each!(out, |x| exp(x)),
         Unary::Ln => fill_ln(x, out),
         Unary::Ln1p => each!(out, |x| ln_1p(x)),
         Unary::Sin if are_moderate_angles(x) => each!(out, |x| sin_cos(x).0),
