@@ -84,7 +84,7 @@ pub(super) fn hue(ink: Ink) -> Option<(u32, u8)> {
     match ink {
         Ink::Plain | Ink::Exact => None,
         Ink::Series(index) => Some(SERIES[index % SERIES.len()]),
-        Ink::Accent => Some((0xe6_8600, 208)),
+        Ink::Accent => Some((0xe0_8000, 172)),
         Ink::Alert => Some((0xe5_3e4e, 197)),
         Ink::Muted => Some((0x80_8080, 244)),
     }
@@ -97,6 +97,23 @@ impl Look {
             (Colors::True, Some((rgb, _))) => Color::from_u32(rgb),
             _ => Color::Reset,
         }
+    }
+
+    /// A greyer shade of an ink for a band, over which both black and white lines show.
+    pub(super) fn tint(self, ink: Ink) -> Color {
+        const SERIES: [u8; 8] = [67, 72, 139, 143, 104, 73, 137, 109];
+        match (self.colors, ink) {
+            (Colors::None, _) => Color::Reset,
+            (_, Ink::Series(index)) => Color::Indexed(SERIES[index % SERIES.len()]),
+            (_, Ink::Accent) => Color::Indexed(137),
+            (_, Ink::Alert) => Color::Indexed(131),
+            _ => Color::Indexed(244),
+        }
+    }
+
+    /// Whether a cell can have a background, and so show a line and a fill together.
+    pub(super) fn has_grounds(self) -> bool {
+        self.colors != Colors::None && self.glyphs != Glyphs::Ascii
     }
 
     pub fn style(self, ink: Ink) -> Style {

@@ -73,6 +73,16 @@ impl Look {
         };
         text.lines().flat_map(wrap).collect()
     }
+
+    /// As [`Self::wrap`], and cut to some lines with a sign that there was more.
+    pub fn wrap_within(self, text: &str, room: usize, most: usize) -> Vec<String> {
+        let mut lines = self.wrap(text, room);
+        if lines.len() > most && most > 0 {
+            lines[most - 1] = self.fit(&lines[most - 1..].join(" "), room);
+        }
+        lines.truncate(most);
+        lines
+    }
 }
 
 /// Controls, and the marks that reorder text, become visible or blank.

@@ -127,7 +127,7 @@ impl Needle {
         const SHOWN: usize = 40;
         let strips = (1.5 * self.length / self.spacing).ceil().clamp(3.0, 12.0);
         let (height, reach) = (strips * self.spacing, self.length / 2.0);
-        let width = 5.0 * height;
+        let width = 3.5 * height;
         let ends = |(index, throw): &(usize, Throw)| -> [Point; 2] {
             let (along, across) = (
                 (*index as f64 * 0.754_877_7 + 0.5).fract(),

@@ -20,6 +20,7 @@ use crossterm::clipboard::CopyToClipboard;
 use ratatui::buffer::Buffer;
 
 pub use self::app::{App, Command, Input, Start};
+pub use self::errands::Errand;
 use self::errands::Errands;
 use self::input::Signal;
 use self::link::Link;

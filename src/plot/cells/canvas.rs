@@ -4,11 +4,11 @@ use ratatui::style::Style;
 
 use super::fills::{self, Fill};
 use super::{Sheet, cell_at, glyph};
+use crate::plot::Look;
 use crate::plot::legend::{is_dashed, is_tagged, tags};
 use crate::plot::projection::Projection;
 use crate::plot::scene::Panel;
 use crate::plot::text::width;
-use crate::plot::{Colors, Glyphs, Look};
 use crate::report::{Figure, Ink, Layer, Mark, Point};
 
 /// What a pen left in a cell.
@@ -41,16 +41,17 @@ pub struct Spot {
 pub struct Canvas {
     pub columns: u16,
     pub rows: u16,
+    pub look: Look,
     spots: Vec<Spot>,
 }
 
 pub fn draw(sheet: &mut Sheet, projection: &Projection, panel: &Panel) {
     let (area, look) = (panel.area, sheet.look);
     let spots = vec![Spot::default(); area.area() as usize];
-    let mut canvas = Canvas { columns: area.width, rows: area.height, spots };
+    let mut canvas = Canvas { columns: area.width, rows: area.height, look, spots };
     fills::bars(&mut canvas, projection, &panel.layers);
     for layer in &panel.layers {
-        canvas.layer(projection, layer, look);
+        canvas.layer(projection, layer);
     }
     for row in 0..area.height {
         for column in 0..area.width {
@@ -74,8 +75,7 @@ pub fn draw(sheet: &mut Sheet, projection: &Projection, panel: &Panel) {
 /// Whether a scatter is drawn in symbols, because nothing else would tell it from another.
 pub fn is_lettered(figure: &Figure, layer: &Layer, look: Look) -> bool {
     let first = figure.layers.iter().find(|each| matches!(each.mark, Mark::Dots(_)));
-    let is_plain = look.colors == Colors::None || look.glyphs == Glyphs::Ascii;
-    is_plain && first.is_some_and(|first| first.ink != layer.ink)
+    !look.has_grounds() && first.is_some_and(|first| first.ink != layer.ink)
 }
 
 impl Canvas {
@@ -83,8 +83,8 @@ impl Canvas {
         &mut self.spots[usize::from(row) * usize::from(self.columns) + usize::from(column)]
     }
 
-    fn layer(&mut self, projection: &Projection, layer: &Layer, look: Look) {
-        let (ink, figure) = (layer.ink, projection.figure);
+    fn layer(&mut self, projection: &Projection, layer: &Layer) {
+        let (ink, figure, look) = (layer.ink, projection.figure, self.look);
         match &layer.mark {
             Mark::Dots(points) if !is_lettered(figure, layer, look) => {
                 for point in projection.points(points) {
@@ -99,7 +99,9 @@ impl Canvas {
             Mark::Density(grid) => fills::density(self, projection, grid, ink),
             Mark::Band(spans) => {
                 fills::band(self, &projection.stretches(spans), ink);
-                self.stroke(&projection.strokes(&layer.mark), layer, Pen::Edge);
+                if !look.has_grounds() {
+                    self.stroke(&projection.strokes(&layer.mark), layer, Pen::Edge);
+                }
             }
             mark => {
                 let strokes = projection.strokes(mark);
@@ -142,7 +144,7 @@ impl Canvas {
 
     /// A cell has one colour. Lines that cross share it; otherwise the later mark replaces the
     /// earlier, so that no point is shown in another's colour.
-    fn dot(&mut self, (x, y): (u16, u16), ink: Ink, pen: Pen) {
+    pub fn dot(&mut self, (x, y): (u16, u16), ink: Ink, pen: Pen) {
         let (column, row) = (x / 2, y / 4);
         let new = Dots { bits: 1 << (4 * (x % 2) + y % 4), ink, pen };
         let dots = &mut self.spot(column, row).dots;

@@ -1,6 +1,8 @@
 //! Bars, bands and density maps, as the filling of cells.
 
-use super::canvas::Canvas;
+use ratatui::style::Color;
+
+use super::canvas::{Canvas, Pen};
 use crate::plot::projection::Projection;
 use crate::plot::ticks::share;
 use crate::report::{Bars, Figure, Grid, Ink, Layer, Mark, Scale, Span};
@@ -14,6 +16,7 @@ pub enum Fill {
     Bar(Bar),
 }
 
+/// The part of a bar or a band that is in one cell.
 #[derive(Clone, Copy)]
 pub struct Bar {
     /// From 1 to 8.
@@ -21,9 +24,11 @@ pub struct Bar {
     pub ink: Ink,
     /// Its ink's place among those of the figure's bars, which gives its pattern without colour.
     pub pattern: usize,
+    pub color: Color,
+    /// Whether it fills the cell from the top.
     pub hangs: bool,
-    /// A taller bar that fills the rest of the cell.
-    pub behind: Option<Ink>,
+    /// The colour of another that fills the rest of the cell.
+    pub behind: Option<Color>,
 }
 
 pub fn pattern(figure: &Figure, ink: Ink) -> usize {
@@ -93,19 +98,21 @@ fn bar(canvas: &mut Canvas, projection: &Projection, column: u16, height: f64, i
         let rounding = if before == 0.0 { 0.8 } else { 0.5 };
         let eighths = (8.0 * (length.abs() - before) + rounding).clamp(0.0, 8.0) as u8;
         if before >= 0.0 && eighths > 0 {
-            let fill = &mut canvas.spot(column, row).fill;
-            let behind = match *fill {
-                Fill::Bar(taller) if taller.eighths > eighths + (8 - eighths) / 2 => {
-                    Some(taller.ink)
-                }
-                _ => None,
-            };
-            *fill = Fill::Bar(Bar { eighths, ink, pattern, hangs, behind });
+            let color = canvas.look.color(ink);
+            cover(canvas, column, row, Bar { eighths, ink, pattern, color, hangs, behind: None });
         }
     }
 }
 
-/// Shades the cells whose middles a band covers, more darkly where it lies over another.
+fn cover(canvas: &mut Canvas, column: u16, row: u16, bar: Bar) {
+    let fill = &mut canvas.spot(column, row).fill;
+    let behind = match *fill {
+        Fill::Bar(old) if old.eighths > bar.eighths + (8 - bar.eighths) / 2 => Some(old.color),
+        _ => None,
+    };
+    *fill = Fill::Bar(Bar { behind, ..bar });
+}
+
 pub fn band(canvas: &mut Canvas, stretches: &[Vec<Span>], ink: Ink) {
     for column in 0..canvas.columns {
         let x = (f64::from(column) + 0.5) / f64::from(canvas.columns);
@@ -116,16 +123,32 @@ pub fn band(canvas: &mut Canvas, stretches: &[Vec<Span>], ink: Ink) {
         let (time, rows) = (share((left.x, right.x), x), f64::from(canvas.rows));
         let low = rows * (left.low + time * (right.low - left.low));
         let high = rows * (left.high + time * (right.high - left.high));
-        for row in (0..canvas.rows)
-            .filter(|&row| (low + 0.3..high - 0.3).contains(&(f64::from(row) + 0.5)))
-        {
-            let fill = &mut canvas.spot(column, row).fill;
-            match *fill {
-                Fill::Empty => *fill = Fill::Shade(1, ink),
-                Fill::Shade(..) => *fill = Fill::Shade(2, ink),
-                Fill::Bar(_) => {}
-            }
+        for row in 0..canvas.rows {
+            band_cell(canvas, column, row, (low - f64::from(row), high - f64::from(row)), ink);
         }
+    }
+}
+
+/// The band's ends are in cells from this one's bottom. Without colour, a band is a shade.
+fn band_cell(canvas: &mut Canvas, column: u16, row: u16, (low, high): (f64, f64), ink: Ink) {
+    let eighths = (8.0 * (high.min(1.0) - low.max(0.0))).round() as u8;
+    if !canvas.look.has_grounds() {
+        let fill = &mut canvas.spot(column, row).fill;
+        match *fill {
+            Fill::Empty if eighths > 5 => *fill = Fill::Shade(1, ink),
+            Fill::Shade(..) if eighths > 5 => *fill = Fill::Shade(2, ink),
+            _ => {}
+        }
+    } else if low > 0.15 && high < 0.85 {
+        // No block floats in the middle of a cell.
+        for dot in (0..4).filter(|&dot| (low..high).contains(&((f64::from(dot) + 0.5) / 4.0))) {
+            [0, 1]
+                .into_iter()
+                .for_each(|side| canvas.dot((2 * column + side, 4 * row + dot), ink, Pen::Edge));
+        }
+    } else if eighths > 0 {
+        let (color, hangs) = (canvas.look.tint(ink), low > 1.0 - high && eighths < 8);
+        cover(canvas, column, row, Bar { eighths, ink, pattern: 0, color, hangs, behind: None });
     }
 }
 

@@ -25,8 +25,8 @@ impl Sheet<'_> {
         self.write(0, 0, &heading.title, Style::new().bold());
         self.write(*column, *row, name, Style::new());
         for key in &heading.keys {
-            let swatch = glyph::swatch(figure, key.layer, self.look);
-            self.write(key.column, key.row, &swatch, self.look.style(key.layer.ink));
+            let (swatch, style) = glyph::swatch(figure, key.layer, self.look);
+            self.write(key.column, key.row, &swatch, style);
             self.write(key.column + SWATCH, key.row, &key.label, Style::new());
         }
     }

@@ -1,6 +1,6 @@
 //! The one symbol and style that best show what a cell holds.
 
-use ratatui::style::Style;
+use ratatui::style::{Color, Style};
 
 use super::canvas::{Dots, Pen, Spot, is_lettered};
 use super::fills::{Bar, Fill, pattern};
@@ -13,7 +13,7 @@ pub fn of(spot: &Spot, look: Look) -> Option<(char, Style)> {
     let dots = spot.dots.filter(|dots| !(dots.pen == Pen::Edge && is_filled));
     let over = spot.symbol.or(dots.map(|dots| (dotted(dots, look), dots.ink)));
     match (over, spot.fill) {
-        (Some((_, Ink::Muted)) | None, Fill::Bar(bar)) => Some(block(bar, look)),
+        (None, Fill::Bar(bar)) => Some(block(bar, look)),
         (Some((symbol, ink)), Fill::Bar(bar)) => Some(over_bar(symbol, ink, bar, look)),
         (Some((symbol, ink)), _) => Some((symbol, look.style(ink))),
         (None, Fill::Shade(level, ink)) => Some((shade(level, look), look.style(ink))),
@@ -23,16 +23,17 @@ pub fn of(spot: &Spot, look: Look) -> Option<(char, Style)> {
 
 /// A curve in front of a bar, which becomes the cell's background if it fills most of it.
 fn over_bar(symbol: char, ink: Ink, bar: Bar, look: Look) -> (char, Style) {
-    let ground = if bar.eighths >= 5 { Some(bar.ink) } else { bar.behind };
-    let style = match ground.filter(|_| look.glyphs != Glyphs::Ascii) {
-        Some(ground) if look.color(ground) == look.color(ink) => look.style(ground).reversed(),
-        Some(ground) if look.color(ground) == look.color(Ink::Plain) => {
-            look.style(ground).reversed()
-        }
-        Some(ground) => look.style(ink).bg(look.color(ground)),
+    let ground = if bar.eighths >= 4 { Some(bar.color) } else { bar.behind };
+    let style = match ground.filter(|_| look.has_grounds()) {
         None => look.style(ink),
+        // Grey would be lost on a colour, so it is cut out of it instead.
+        Some(ground) if ink == Ink::Muted || ground == Color::Reset => {
+            Style::new().fg(ground).reversed()
+        }
+        Some(ground) if ink == bar.ink => Style::new().bg(ground),
+        Some(ground) => look.style(ink).bg(ground),
     };
-    if look.colors == Colors::None { (symbol, look.style(ink)) } else { (symbol, style) }
+    (symbol, style)
 }
 
 fn nth(symbols: &str, index: usize) -> char {
@@ -50,17 +51,18 @@ fn solid(pattern: usize, look: Look) -> char {
 }
 
 fn block(bar: Bar, look: Look) -> (char, Style) {
-    let (eighths, style) = (usize::from(bar.eighths), look.style(bar.ink));
-    let solid = solid(bar.pattern, look);
+    let (eighths, style) = (usize::from(bar.eighths), Style::new().fg(bar.color));
+    let behind = bar.behind.filter(|_| look.has_grounds());
+    let (solid, over) = (solid(bar.pattern, look), behind.map_or(style, |color| style.bg(color)));
     let rising = look.pick(" ▁▂▃▄▅▆▇█", " __▄▄▄███", " __..::##");
+    if bar.hangs && eighths < 8 && look.glyphs == Glyphs::Braille && look.has_grounds() {
+        return (nth(rising, 8 - eighths), over.reversed());
+    }
     let hanging = look.pick(" ▔▔▀▀▀███", "  ▀▀▀▀███", " ''\"\"\"###");
     match nth(if bar.hangs { hanging } else { rising }, eighths) {
         '█' | '#' => (solid, style),
         _ if solid != '█' && look.glyphs != Glyphs::Ascii && eighths >= 4 => (solid, style),
-        part => match bar.behind.filter(|_| look.glyphs != Glyphs::Ascii) {
-            Some(behind) => (part, style.bg(look.color(behind))),
-            None => (part, style),
-        },
+        part => (part, over),
     }
 }
 
@@ -92,12 +94,15 @@ fn dotted(Dots { bits, ink, pen }: Dots, look: Look) -> char {
 }
 
 /// Two columns that look like a layer, for the legend.
-pub fn swatch(figure: &Figure, layer: &Layer, look: Look) -> String {
+pub fn swatch(figure: &Figure, layer: &Layer, look: Look) -> (String, Style) {
     let (ink, marker) = (layer.ink, look.marker(layer.ink));
     let drawn = |bits, pen| dotted(Dots { bits, ink, pen }, look);
     let level = drawn(0x44, Pen::Line);
     let pair = match layer.mark {
         Mark::Bars(_) => [solid(pattern(figure, ink), look); 2],
+        Mark::Band(_) if look.has_grounds() => {
+            return ("██".into(), Style::new().fg(look.tint(ink)));
+        }
         Mark::Band(_) => [shade(1, look); 2],
         Mark::Density(_) => [shade(1, look), shade(3, look)],
         Mark::Dots(_) if !is_lettered(figure, layer, look) => [drawn(0x42, Pen::Scatter); 2],
@@ -107,5 +112,5 @@ pub fn swatch(figure: &Figure, layer: &Layer, look: Look) -> String {
         _ if is_tagged(figure, layer) => [level, marker],
         _ => [level; 2],
     };
-    pair.iter().collect()
+    (pair.iter().collect(), look.style(ink))
 }

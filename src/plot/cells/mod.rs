@@ -69,7 +69,7 @@ fn escaped(text: &str, cell: &Cell) -> String {
 
 /// A series in a few columns, scaled to its own range. Undefined values are blank.
 pub fn sparkline(values: &[f64], columns: usize, look: Look) -> String {
-    let levels: Vec<char> = look.pick("▁▂▃▄▅▆▇", "_▄■▀", "_.-'").chars().collect();
+    let levels: Vec<char> = look.pick("▁▂▃▄▅▆", "_▄■▀", "_.-'").chars().collect();
     let count = columns.min(values.len());
     let sample = |index: usize| values[(index + 1) * values.len() / count - 1];
     let finite = || (0..count).map(sample).filter(|value| value.is_finite());

@@ -136,7 +136,7 @@ pub static BINDINGS: &[Binding] = bindings! {
     Topic "⏎" "Edit it" ("edit" 2) { key(Enter) => Confirm }
     Topic "del" "Return it to its default" { key(Delete) => Reset }
     Topic "space" "Pause, go on or play again" ("pause" 2) { letter(' ') => Pause }
-    Topic "." "One step, spelled out" ("step" 4) { letter('.') => Step }
+    Topic "." "One step, spelled out" ("step" 5) { letter('.') => Step }
     Topic "+ -" "Faster, slower" ("pace" 8) {
         letter('+') => Speed(1), letter('=') => Speed(1), letter('-') => Speed(-1) }
     Topic "f" "Finish at full speed" ("finish" 8) { letter('f') => Finish }
@@ -144,8 +144,8 @@ pub static BINDINGS: &[Binding] = bindings! {
     Topic "p" "Pin this run, to compare" ("pin" 9) { letter('p') => Pin }
     Topic "e" "Examples" ("examples" 3) { letter('e') => Examples }
     Topic "o" "Open a data file" { letter('o') => Open }
-    Topic "[ ]" "Choose a figure or table" ("figure" 6) {
-        letter('[') => NextPane(-1), letter(']') => NextPane(1) }
+    Topic "[ ]" "Choose a figure or table" { letter('[') => NextPane(-1) }
+    Topic "]" "" ("plots" 4) { letter(']') => NextPane(1) }
     Topic "z" "Fill the screen with it" ("zoom" 7) { letter('z') => Zoom }
     Topic "/" "Filter the table's rows" { letter('/') => Filter }
     Topic "n" "All the numbers and notes" { letter('n') => Details }
@@ -157,15 +157,15 @@ pub static BINDINGS: &[Binding] = bindings! {
     Topic "esc" "Close, or undo a bad value" { key(Esc) => Close }
     Topic "?" "This help" ("keys" 0) { letter('?') => Help }
 
-    Table "↑↓" "Choose a row of the table" ("row" 1) {
+    Table "↑↓" "A row of the chosen table" ("row" 1) {
         key(PageUp) => Move(-PAGE), key(PageDown) => Move(PAGE),
         key(Home) => Move(-END), key(KeyCode::End) => Move(END) }
     Table "/" "" ("filter" 1) { letter('/') => Filter }
     Table "esc" "" ("settings" 1) { key(Esc) => Close }
-    Question "g" "Type a guess, then run" ("guess" 1) { letter('g') => Predict }
-    Lesson "pgdn" "Next step of a lesson" ("next" 1) { key(PageDown) => NextStep(1) }
-    Lesson "pgup" "Previous step" ("back" 1) { key(PageUp) => NextStep(-1) }
-    Lesson "w" "The step as written" ("as written" 1) {
+    Question "g" "Lesson: type a guess" ("guess" 1) { letter('g') => Predict }
+    Lesson "pgdn" "Lesson: the next step" ("next" 1) { key(PageDown) => NextStep(1) }
+    Lesson "pgup" "Lesson: the step before" ("back" 1) { key(PageUp) => NextStep(-1) }
+    Lesson "w" "Lesson: the step as written" ("as written" 1) {
         letter('w') => AsWritten, key(Backspace) => AsWritten }
     Always "ctrl-z" "Suspend" { Key::Control('z') => Suspend, Key::Control('l') => Repaint }
     Always "q" "Quit (or ctrl-c)" ("quit" 0) { letter('q') => Quit, Key::Control('c') => Quit }

@@ -224,8 +224,14 @@ impl Tab {
         let tables = report.tables.iter().enumerate().filter(|(_, table)| {
             !table.rows.is_empty() && table.columns.iter().any(|column| column.label.is_some())
         });
-        for (count, (index, _)) in tables.enumerate() {
-            let place = if count == 0 { usize::from(!self.leads_with_table()) } else { usize::MAX };
+        for (count, (index, table)) in tables.enumerate() {
+            let place = match count {
+                0 if self.leads_with_table() => 0,
+                // The results pane gives the main number of a table with one row.
+                0 if table.rows.len() > 1 => 1,
+                0 => 2,
+                _ => usize::MAX,
+            };
             panes.insert(place.min(panes.len()), Pane::Table(index));
         }
         panes

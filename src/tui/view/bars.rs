@@ -1,8 +1,8 @@
-//! The rows above and below the topic: tabs, progress, the summary and the keys.
+//! The rows above and below the topic: tabs, progress and the keys.
 
 use ratatui::layout::Rect;
 use ratatui::style::Style;
-use ratatui::text::{Line, Span};
+use ratatui::text::Span;
 
 use super::pen::{BOLD, Pen, row};
 use crate::engine::{Chapter, Pace, Status};
@@ -89,58 +89,6 @@ fn state(tab: &Tab) -> (String, Ink) {
     (text, Ink::Accent)
 }
 
-/// The account of a step while paused, the summary, and a message or a note.
-pub fn status(app: &App, pen: &Pen, area: Rect) -> Vec<Line<'static>> {
-    let (tab, alert) = (&app.tab, pen.look.style(Ink::Alert));
-    let report = tab.report().filter(|_| !app.is_asking());
-    let is_tight = area.height < 30 && app.presenting().is_some();
-    let mut height = if is_tight {
-        1
-    } else if area.height < 40 {
-        2
-    } else {
-        3
-    };
-    let mistake = app.presenter.as_ref().and_then(|presenter| presenter.mistake.as_ref());
-    let mut remark = match (&app.message, mistake.or(tab.error.as_ref())) {
-        (Some((message, true)), _) => pen.wrapped(message, area.width, alert),
-        (Some((message, false)), _) => {
-            pen.wrapped(message, area.width, pen.look.style(Ink::Series(0)))
-        }
-        (None, Some(error)) if mistake.is_some() || !super::editor::shows_error(app) => {
-            pen.wrapped(&error.message, area.width, alert)
-        }
-        _ => Vec::new(),
-    };
-    remark.truncate(3);
-    let notes = report.map_or(&[][..], |report| &report.notes);
-    if let Some(note) = notes.first().filter(|_| remark.is_empty() && !is_tight) {
-        let more =
-            if notes.len() > 1 { format!(" n: {} notes", notes.len()) } else { " n: more".into() };
-        let text = format!("! {}", note.message);
-        let is_whole = notes.len() == 1 && width(&pen.look.text(&text)) <= area.width.into();
-        let more = if is_whole { String::new() } else { more };
-        let text = pen.look.fit(&text, usize::from(area.width).saturating_sub(more.len()));
-        remark.push(vec![pen.inked(text, Ink::Accent), Span::raw(more)].into());
-    }
-    let mut lines = Vec::new();
-    for line in report.iter().flat_map(|report| &report.account).filter(|_| tab.is_paused()) {
-        lines.extend(pen.wrapped(line, area.width, BOLD));
-    }
-    lines.truncate(4);
-    height = height.max(lines.len() + 1).max(remark.len());
-    let summary = report.map_or("", |report| &report.summary);
-    let room = height.saturating_sub(lines.len() + remark.len());
-    let mut summary = pen.look.wrap(summary, area.width.into());
-    if room > 0 && summary.len() > room {
-        summary[room - 1] = summary[room - 1..].join(" ");
-    }
-    lines.extend(summary.into_iter().take(room).map(Line::from));
-    lines.resize(lines.len().max(height.saturating_sub(remark.len())), Line::default());
-    lines.extend(remark);
-    lines
-}
-
 /// As many of the keys in force as fit, the most useful kept longest.
 pub fn keys(app: &App, pen: &mut Pen, mut area: Rect) {
     let scopes = app.scopes();
@@ -155,6 +103,7 @@ pub fn keys(app: &App, pen: &mut Pen, mut area: Rect) {
             Action::NextStep(1) if app.is_asking() => "run",
             _ => word,
         };
+        let rank = if action == Action::Step && app.tab.is_paused() { 2 } else { rank };
         Some((pen.look.text(binding.shown), word, rank, action))
     };
     let mut hints: Vec<_> = in_force(&scopes).filter(is_hinted).filter_map(hint).collect();

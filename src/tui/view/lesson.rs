@@ -13,14 +13,15 @@ use crate::tui::app::presenter::Presenter;
 pub fn words(app: &App, pen: &Pen, area: Rect) -> Option<Vec<Line<'static>>> {
     let presenter = app.presenting()?;
     let (step, room, is_tall) = (presenter.step(), area.width.min(140), area.height >= 36);
-    let lines = |text: &str| {
+    let lines = |text: &str, room| {
         let mut lines = markdown::lines(text, pen, room);
         lines.retain(|line| is_tall || !line.spans.is_empty());
         lines
     };
-    let (prose, mut conclusion) = (lines(&step.prose), lines(&step.conclusion));
-    for span in conclusion.iter_mut().flat_map(|line| &mut line.spans) {
-        span.style = span.style.patch(pen.look.style(Ink::Accent).bold());
+    let (prose, mut conclusion) = (lines(&step.prose, room), lines(&step.conclusion, room - 2));
+    for line in &mut conclusion {
+        line.spans.iter_mut().for_each(|span| span.style = span.style.bold());
+        line.spans.insert(0, pen.inked(pen.look.pick("▌ ", "▌ ", "> "), Ink::Accent));
     }
     if let Some(guess) = &presenter.guess {
         conclusion.extend(pen.wrapped(&format!("Your guess: {guess}"), room, BOLD));

@@ -11,6 +11,7 @@ mod panes;
 mod pen;
 mod results;
 mod settings;
+mod status;
 mod table;
 
 use ratatui::buffer::Buffer;
@@ -42,7 +43,7 @@ impl App {
 
     fn draw_all(&mut self, pen: &mut Pen, area: Rect) {
         let words = lesson::words(self, pen, area);
-        let status = bars::status(self, pen, area);
+        let status = status::lines(self, pen, area, false);
         let air = u16::from(area.height >= 30);
         let head = words.as_ref().map_or(2, |words| words.len() as u16 + 1);
         let heights = [head, air, 0, air, status.len() as u16, 1];
@@ -54,18 +55,18 @@ impl App {
             Some(words) => lesson::draw(self, pen, top, words),
             None => bars::tabs(self, pen, top),
         }
-        pen.lines(bottom, status);
-        let field = self.draw_body(pen, body);
+        let (field, has_notes) = self.draw_body(pen, body);
+        pen.lines(bottom, if has_notes { status::lines(self, pen, area, true) } else { status });
         dialog::draw(self, pen, body.union(bottom), field);
         bars::keys(self, pen, keys);
     }
 
-    /// Returns the row under the chosen setting.
-    fn draw_body(&mut self, pen: &mut Pen, body: Rect) -> u16 {
+    /// Returns the row under the chosen setting, and whether the notes were drawn.
+    fn draw_body(&mut self, pen: &mut Pen, body: Rect) -> (u16, bool) {
         // A lesson keeps the settings in view, for a question from the room.
         if self.tab.is_zoomed && self.presenting().is_none() {
             panes::draw(&mut self.tab, pen, body);
-            return body.y;
+            return (body.y, false);
         }
         let width = (body.width / 8 + 17).min(44).min(body.width * 2 / 5);
         let sides = Layout::horizontal([Constraint::Length(width), Constraint::Fill(1)]);
@@ -77,10 +78,9 @@ impl App {
             settings::draw(&self.tab, pen, left, left.height.saturating_sub(kept), has_keys);
         if is_asking {
             lesson::question(self, pen, right);
-        } else {
-            results::draw(&self.tab, pen, pen::below(left, used));
-            panes::draw(&mut self.tab, pen, right);
+            return (field, false);
         }
-        field
+        panes::draw(&mut self.tab, pen, right);
+        (field, results::draw(&self.tab, pen, pen::below(left, used)))
     }
 }

@@ -115,8 +115,9 @@ fn shelve(
                     open = shelves.len();
                     shelves.push(Shelf { panes: Vec::new(), least: 0, most: u16::MAX });
                 }
-                // A large screen has room for better than the least.
-                let least = least_height(&report.figures[figure]) + area.height / 20;
+                // A large screen has room for better than the least, above all at the top.
+                let spare = area.height.saturating_sub(20) / if left == figures { 4 } else { 7 };
+                let least = least_height(&report.figures[figure]) + spare;
                 shelves[open].panes.push(index);
                 shelves[open].least = shelves[open].least.max(least);
                 left -= 1;

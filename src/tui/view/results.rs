@@ -16,7 +16,8 @@ pub fn height(tab: &Tab, pen: &Pen, column: Rect) -> u16 {
     if wanted == 1 { 0 } else { wanted.min(column.height * 11 / 20) }
 }
 
-pub fn draw(tab: &Tab, pen: &mut Pen, area: Rect) {
+/// Returns whether there was room for the notes too.
+pub fn draw(tab: &Tab, pen: &mut Pen, area: Rect) -> bool {
     let room = usize::from(area.height.saturating_sub(1));
     let mut lines = Some(self::lines(tab, pen, area.width, true))
         .filter(|roomy| roomy.len() <= room)
@@ -30,15 +31,17 @@ pub fn draw(tab: &Tab, pen: &mut Pen, area: Rect) {
     let pinned = ghost::differences(tab)
         .map(|text| pen.wrapped(&text, area.width, pen.look.style(Ink::Plain)));
     let notes = tab.report().map(|report| pages::notes(report, pen, area.width));
-    for (title, lines) in [("Pinned", pinned), ("Notes", notes)] {
-        let lines = lines.unwrap_or_default();
-        if !lines.is_empty() && lines.len() < rest.height.into() {
-            pen.heading(rest, title, "");
-            let used = lines.len() as u16 + 2;
-            pen.lines(below(rest, 1), lines);
-            rest = below(rest, used);
-        }
-    }
+    let mut section = |title, lines: Option<Vec<Line>>| {
+        let fits = |lines: &Vec<Line>| !lines.is_empty() && lines.len() < rest.height.into();
+        let Some(lines) = lines.filter(fits) else { return false };
+        pen.heading(rest, title, "");
+        let used = lines.len() as u16 + 2;
+        pen.lines(below(rest, 1), lines);
+        rest = below(rest, used);
+        true
+    };
+    section("Pinned", pinned);
+    section("Notes", notes)
 }
 
 /// With `is_roomy`, a sparkline that has no room beside its number gets a row of its own.
@@ -48,7 +51,7 @@ pub fn lines(tab: &Tab, pen: &Pen, room: u16, is_roomy: bool) -> Vec<Line<'stati
         entries.iter().filter_map(|entry| Some((pen.look.text(entry.label.as_ref()?), *entry)));
     let labelled: Vec<_> = labelled.collect();
     let names = labelled.iter().map(|(label, _)| width(label)).max().unwrap_or(0).clamp(7, 12);
-    let mut lines = Vec::new();
+    let mut lines: Vec<_> = lone_row(tab, pen, names).into_iter().collect();
     for (label, entry) in labelled {
         let row = |name: &str, text: &str, name_ink, style| {
             let text = pen.look.text(text);
@@ -67,6 +70,16 @@ pub fn lines(tab: &Tab, pen: &Pen, room: u16, is_roomy: bool) -> Vec<Line<'stati
         lines.extend(rows);
     }
     lines
+}
+
+/// The first cell of a main table with one row, which a small screen may have no room for.
+fn lone_row(tab: &Tab, pen: &Pen, names: usize) -> Option<Line<'static>> {
+    let table = tab.report()?.tables.first().filter(|table| table.rows.len() == 1)?;
+    let (row, column) = (&table.rows[0], table.columns.iter().find(|each| each.label.is_some())?);
+    let label = Some(column.label.clone()?).filter(|label| label != "estimate");
+    let name = label.map_or_else(|| row.name.clone(), |label| format!("{label} {}", row.name));
+    let name = pen.inked(pad(&pen.look.fit(&name, names), names) + " ", Ink::Plain);
+    Some(vec![name, pen.styled(table.text(row, column), BOLD)].into())
 }
 
 /// To as many places as the estimate, or five digits if that is more.
@@ -88,7 +101,7 @@ fn add_sparkline(
     (names, room): (usize, usize),
     is_roomy: bool,
 ) {
-    if entry.trend.is_empty() {
+    if entry.trend.len() < 3 {
         return;
     }
     let length = (room / 4).clamp(6, 12);

@@ -54,11 +54,7 @@ fn field(tab: &Tab, setting: Setting, pen: &Pen, (names, area): (usize, Rect)) -
     // Statements start their own lines if there is height for that.
     let (most, room) = (usize::from(area.height / 5).max(1), room.saturating_sub(2));
     let apart = pen.look.wrap(&text.replace("; ", ";\n"), room);
-    let mut under = if apart.len() <= most { apart } else { pen.look.wrap(&text, room) };
-    if under.len() > most {
-        under[most - 1] = under[most - 1..].join(" ");
-        under.truncate(most);
-    }
+    let under = if apart.len() <= most { apart } else { pen.look.wrap_within(&text, room, most) };
     Field { setting, beside: String::new(), under, is_set }
 }
 

@@ -62,8 +62,8 @@ pub fn lines(table: &Table, rows: &[&Row], pen: &Pen, room: u16) -> Vec<Line<'st
     let names: Vec<_> = rows.iter().map(name).collect();
     let heading = look.fit(&table.heading, room * 2 / 5);
     let mut used = names.iter().map(|name| width(&name.0)).fold(width(&heading), usize::max);
-    let filler = " ".repeat(used - width(&heading));
-    let mut lines = vec![Line::from(vec![Span::styled(heading, BOLD), Span::raw(filler)])];
+    let mut gap = used - width(&heading);
+    let mut lines = vec![Line::from(Span::styled(heading, BOLD))];
     lines.extend(names.iter().map(|(name, ink)| Line::from(pen.inked(pad(name, used), *ink))));
 
     let mut columns = Vec::new();
@@ -82,11 +82,22 @@ pub fn lines(table: &Table, rows: &[&Row], pen: &Pen, room: u16) -> Vec<Line<'st
     let air = 2 + (room.saturating_sub(used) / columns.len().max(1)).min(3);
     for (widest, cells) in columns {
         for (index, (line, cell)) in lines.iter_mut().zip(cells).enumerate() {
-            let style = if index == 0 { BOLD } else { Style::new() };
-            line.push_span(Span::styled(pad_left(&cell, widest + air), style));
+            if index == 0 {
+                let length = std::mem::take(&mut gap) + widest + air - width(&cell);
+                line.extend([rule(length, pen), Span::styled(cell, BOLD)]);
+            } else {
+                line.push_span(Span::raw(pad_left(&cell, widest + air)));
+            }
         }
     }
     lines
+}
+
+/// The gap between two headings.
+fn rule(length: usize, pen: &Pen) -> Span<'static> {
+    let text =
+        if length > 2 { format!(" {} ", "─".repeat(length - 2)) } else { " ".repeat(length) };
+    pen.inked(text, Ink::Muted)
 }
 
 /// Lines up a column's ± signs.

@@ -1,0 +1,65 @@
+//! The sentences under the topic: the account of a step, the summary, and a message or a note.
+
+use ratatui::layout::Rect;
+use ratatui::text::Line;
+
+use super::editor::shows_error;
+use super::pen::{BOLD, Pen};
+use crate::plot::text::width;
+use crate::report::{Ink, Report};
+use crate::tui::App;
+
+/// Their number does not depend on `has_notes`, which says that the notes are in view elsewhere.
+pub fn lines(app: &App, pen: &Pen, screen: Rect, has_notes: bool) -> Vec<Line<'static>> {
+    let report = app.tab.report().filter(|_| !app.is_asking());
+    let least = match screen.height {
+        ..30 if app.presenting().is_some() => 1,
+        _ => 2,
+    };
+    let account = report.iter().flat_map(|report| &report.account).filter(|_| app.tab.is_paused());
+    let account = account.flat_map(|line| pen.wrapped(line, screen.width, BOLD));
+    let mut lines: Vec<_> = account.take(4).collect();
+    let mut remark = remark(app, pen, screen.width);
+    let height = least.max(lines.len() + remark.len().max(1));
+    if remark.is_empty() && !has_notes && height > lines.len() + 1 {
+        remark.extend(report.and_then(|report| note(report, pen, screen.width.into())));
+    }
+    let room = height - lines.len() - remark.len();
+    let summary = report.map_or("", |report| &report.summary);
+    lines.extend(
+        pen.look.wrap_within(summary, screen.width.into(), room).into_iter().map(Line::from),
+    );
+    lines.resize(height - remark.len(), Line::default());
+    lines.extend(remark);
+    lines
+}
+
+/// The answer to the last key, or else an error that is not shown under its field.
+fn remark(app: &App, pen: &Pen, room: u16) -> Vec<Line<'static>> {
+    let mistake = app.presenter.as_ref().and_then(|presenter| presenter.mistake.as_ref());
+    let error = mistake.or(app.tab.error.as_ref().filter(|_| !shows_error(app)));
+    let (text, ink) = match (&app.message, error) {
+        (Some((message, true)), _) => (message, Ink::Alert),
+        (Some((message, false)), _) => (message, Ink::Series(0)),
+        (None, Some(error)) => (&error.message, Ink::Alert),
+        (None, None) => return Vec::new(),
+    };
+    let lines = pen.look.wrap_within(text, room.into(), 3);
+    lines.into_iter().map(|line| pen.inked(line, ink).into()).collect()
+}
+
+/// The first note, less any opening sentence that the summary has already said.
+fn note(report: &Report, pen: &Pen, room: usize) -> Option<Line<'static>> {
+    let message = &report.notes.first()?.message;
+    let repeats = |(opening, _): &(&str, &str)| report.summary.starts_with(opening);
+    let text =
+        pen.look.text(message.split_once(". ").filter(repeats).map_or(message, |parts| parts.1));
+    let more = match report.notes.len() {
+        1 if width(&text) + 2 <= room => String::new(),
+        1 => " n: more".to_owned(),
+        count => format!(" n: {count} notes"),
+    };
+    let text = pen.inked(pen.look.fit(&text, room.saturating_sub(more.len() + 2)), Ink::Plain);
+    let accent = pen.look.style(Ink::Accent).bold();
+    Some(vec![pen.styled("! ", accent), text, pen.styled(more, accent)].into())
+}
