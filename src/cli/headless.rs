@@ -13,6 +13,7 @@ use crate::engine::{Context, Request, Run, Simulation};
 use crate::error::Result;
 use crate::export::{Destination, Outcome, csv};
 use crate::flags::{Typed, option};
+use crate::refuse;
 use crate::task::Task;
 
 pub fn save_argument() -> Arg {
@@ -24,6 +25,9 @@ pub fn run(typed: Typed, matches: &ArgMatches, signals: &Signals) -> Result<Exit
     let inputs = Destination::inputs(&run.settings);
     let save = matches.get_one::<String>("save").map(|path| Destination::new(path, &inputs));
     let job = Job { save: save.transpose()?, stop_after, ..Job::new(matches, &inputs, signals)? };
+    if job.save.as_ref().zip(job.output.picture_file()).is_some_and(|(a, b)| a.is_same(b)) {
+        refuse!("--save and --plot name the same file");
+    }
     job.run(run.seed, |context| Ok((run.clone(), (run.topic.build)(&run.settings, context)?)))
 }
 
@@ -37,8 +41,8 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(matches: &ArgMatches, _inputs: &[PathBuf], signals: &'a Signals) -> Result<Self> {
-        let (limits, output) = (Limits::read(matches), Output::read(matches));
+    pub fn new(matches: &ArgMatches, inputs: &[PathBuf], signals: &'a Signals) -> Result<Self> {
+        let (limits, output) = (Limits::read(matches), Output::read(matches, inputs)?);
         Ok(Self { limits, output, save: None, stop_after: None, signals })
     }
 
@@ -65,20 +69,29 @@ impl<'a> Job<'a> {
                 report = simulation.report(&Request::default(), &Task::default());
             }
 
-            let exit =
-                self.output.print(&Outcome::new(run, report, simulation.steps(), is_done))?;
-            if is_interrupted {
-                if let Some(file) = &self.save {
-                    complain(&format!(
-                        "interrupted, so `{}` was not written",
-                        file.path().display()
-                    ));
-                }
-                return Ok(Exit::Interrupted);
-            }
-            self.save.iter().try_for_each(|save| write_rows(simulation, save, task))?;
-            Ok(exit)
+            let outcome = Outcome::new(run, report, simulation.steps(), is_done);
+            self.deliver(&outcome, simulation, is_interrupted)
         })
+    }
+
+    /// A file has no mark for "partial", so an interrupted run writes none.
+    fn deliver(
+        &self,
+        outcome: &Outcome,
+        simulation: &mut dyn Simulation,
+        is_interrupted: bool,
+    ) -> Result<Exit> {
+        let exit = self.output.print(outcome);
+        if is_interrupted {
+            for file in self.save.iter().chain(self.output.picture_file()) {
+                complain(&format!("interrupted, so `{}` was not written", file.path().display()));
+            }
+            return exit.map(|_| Exit::Interrupted);
+        }
+        // One output that fails does not cost the others.
+        let drawn = self.output.write_picture(outcome);
+        self.save.iter().try_for_each(|save| write_rows(simulation, save, &self.signals.task))?;
+        drawn.and(exit)
     }
 }
 

@@ -1,4 +1,4 @@
-//! `buffon lesson`: the presenter, or with no screen the list of lessons and `--check`.
+//! `buffon lesson`: the presenter, or with no screen the list of lessons, a handout and `--check`.
 
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint};
 
@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::export::printable;
 use crate::flags;
 use crate::lesson::Lesson;
+use crate::report::Report;
 use crate::task::Task;
 use crate::tui::Start;
 
@@ -34,11 +35,11 @@ pub fn run(matches: &ArgMatches, signals: &Signals) -> Result<Exit> {
         let start = named.map_or(Start::Lessons, |lesson| Start::Lesson(Box::new(lesson)));
         return explorer::present(start, matches);
     }
-    let lessons = named.map_or_else(Lesson::built_in, |lesson| Ok(vec![lesson]))?;
     if !matches.get_flag("check") {
-        let lines = lessons.iter().map(|lesson| format!("{:14} {}\n", lesson.name, lesson.title));
-        return print(printable(&lines.collect::<String>()).as_bytes());
+        let text = named.map_or_else(list, |lesson| Ok(handout(&lesson)))?;
+        return print(printable(&text).as_bytes());
     }
+    let lessons = named.map_or_else(Lesson::built_in, |lesson| Ok(vec![lesson]))?;
     signals.watch()?;
     let limits = Limits::read(matches);
     let exits = limits.within(|| {
@@ -46,6 +47,24 @@ pub fn run(matches: &ArgMatches, signals: &Signals) -> Result<Exit> {
     })?;
     let worst = [Exit::BadInput, Exit::CheckFailed].into_iter().find(|exit| exits.contains(exit));
     Ok(worst.unwrap_or(Exit::Done))
+}
+
+fn list() -> Result<String> {
+    let line = |lesson: &Lesson| format!("{:14} {}\n", lesson.name, lesson.title);
+    Ok(Lesson::built_in()?.iter().map(line).collect())
+}
+
+/// A lesson to read, with commands to paste.
+fn handout(lesson: &Lesson) -> String {
+    let mut parts = vec![format!("# {}", lesson.title), lesson.introduction.clone()];
+    for step in &lesson.steps {
+        let command = step.run.command(&Report::default(), step.stop_after);
+        parts.extend([format!("## {}", step.title), step.prose.clone()]);
+        parts.extend(step.prediction.clone());
+        parts.extend([format!("```sh\n{command}\n```"), step.conclusion.clone()]);
+    }
+    parts.retain(|part| !part.is_empty());
+    parts.join("\n\n") + "\n"
 }
 
 /// Goes on past a failure, so that one pass shows them all.

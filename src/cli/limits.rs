@@ -67,7 +67,10 @@ fn allotted_cores() -> usize {
 
 /// The least of the machine's memory, the cgroup's limit and Slurm's allotment.
 fn allotted_memory() -> u64 {
-    let slurm = std::env::var("SLURM_MEM_PER_NODE").ok().and_then(|text| parse_count(&text));
+    let variable = |name| parse_count(&std::env::var(name).ok()?);
+    let cores = variable("SLURM_CPUS_PER_TASK").unwrap_or(1);
+    let by_core = variable("SLURM_MEM_PER_CPU").map(|each| each.saturating_mul(cores));
+    let slurm = variable("SLURM_MEM_PER_NODE").or(by_core);
     let slurm = slurm.map(|mebibytes| mebibytes.saturating_mul(1 << 20));
     let limits = [system_memory(), slurm];
     limits.into_iter().flatten().filter(|&bytes| bytes > 0).min().unwrap_or(u64::MAX)

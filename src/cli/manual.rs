@@ -15,7 +15,7 @@ const ENVIRONMENT: [(&str, &str); 5] = [
     ("LC_ALL, LC_CTYPE, LANG", "Output is ASCII unless the locale is UTF-8"),
     ("COLUMNS", "The width of a text report that goes to a file or a pipe"),
     ("SLURM_CPUS_PER_TASK", "Bounds the default of --threads"),
-    ("SLURM_MEM_PER_NODE", "Bounds the default of --memory"),
+    ("SLURM_MEM_PER_NODE, SLURM_MEM_PER_CPU", "Bound the default of --memory"),
 ];
 
 pub fn page() -> String {

@@ -19,6 +19,7 @@ use clap::ArgMatches;
 use crate::error::{Error, Result};
 use crate::export::{printable, reason};
 use crate::flags::{self, Typed};
+use crate::plot::{Glyphs, Look};
 use crate::tui::Start;
 use crate::{refuse, topics};
 
@@ -59,7 +60,12 @@ fn dispatch(words: &[String], signals: &signals::Signals) -> Result<Exit> {
     let matches = match flags::parse(commands::for_words(words), words) {
         Ok(matches) => matches,
         Err(error) if error.use_stderr() => return Err(flags::refusal(&error)),
-        Err(help) => return print(help.to_string().as_bytes()),
+        Err(help) => {
+            let look = Look { glyphs: Glyphs::detect(), ..Look::default() };
+            let lines: Vec<_> =
+                help.to_string().lines().map(|line| look.text(line) + "\n").collect();
+            return print(lines.concat().as_bytes());
+        }
     };
     match matches.subcommand() {
         Some(("run", matches)) => run(matches, false, signals),

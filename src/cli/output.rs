@@ -1,20 +1,22 @@
 //! Where a report goes, and in what form.
 
 use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 
-use clap::{Arg, ArgMatches};
+use clap::{Arg, ArgMatches, ValueHint};
 
 use super::{Exit, complain, print};
 use crate::error::{Error, Result};
-use crate::export::{Outcome, csv, json, text};
+use crate::export::{Destination, Outcome, csv, json, text};
 use crate::flags::option;
-use crate::plot::{Colors, Glyphs, Look};
+use crate::plot::{self, Colors, Glyphs, Look};
 
-pub fn arguments() -> [Arg; 2] {
+pub fn arguments() -> [Arg; 3] {
     [
         option("format", "FORMAT", "How to print the report [default: text]")
             .value_parser(["text", "json", "csv"]),
         glyphs_argument(),
+        option("plot", "FILE", "Write the figures, as SVG or PNG").value_hint(ValueHint::FilePath),
     ]
 }
 
@@ -39,20 +41,34 @@ enum Format {
 
 pub struct Output {
     format: Format,
+    picture: Option<(plot::Format, Destination)>,
 }
 
 impl Output {
-    pub fn read(matches: &ArgMatches) -> Self {
+    pub fn read(matches: &ArgMatches, inputs: &[PathBuf]) -> Result<Self> {
         let format = match matches.get_one::<String>("format").map(String::as_str) {
             Some("json") => Format::Json,
             Some("csv") => Format::Csv,
             _ => Format::Text(look(matches)),
         };
-        Self { format }
+        let picture = matches
+            .get_one::<String>("plot")
+            .map(|path| Ok((plot::Format::of(path.as_ref())?, Destination::new(path, inputs)?)));
+        Ok(Self { format, picture: picture.transpose()? })
     }
 
     pub fn needs_figures(&self) -> bool {
-        matches!(self.format, Format::Text(_))
+        matches!(self.format, Format::Text(_)) || self.picture.is_some()
+    }
+
+    pub fn picture_file(&self) -> Option<&Destination> {
+        self.picture.as_ref().map(|(_, file)| file)
+    }
+
+    pub fn write_picture(&self, outcome: &Outcome) -> Result<()> {
+        self.picture.iter().try_for_each(|(format, file)| {
+            file.write_all(&format.render(&outcome.report.figures, &outcome.command())?)
+        })
     }
 
     pub fn print(&self, outcome: &Outcome) -> Result<Exit> {

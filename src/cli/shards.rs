@@ -18,7 +18,7 @@ use crate::shard::{self, Shard};
 pub fn argument() -> Arg {
     option("shard", "I/N", "Run share I of N of the trials, and print it for `buffon merge`")
         .value_parser(parsed(str::parse::<Share>))
-        .conflicts_with_all(["stop-after", "save"])
+        .conflicts_with_all(["stop-after", "save", "plot"])
 }
 
 pub fn merge_command() -> Command {

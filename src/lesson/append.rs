@@ -66,7 +66,7 @@ fn step(path: &Path, screen: &Screen, number: usize) -> Result<String> {
     command::map_paths(&mut run, |source| {
         let file = data::expand_home(source);
         let relative = relative(&file, path).filter(|_| file.is_file() || data::is_path(source));
-        Ok(relative.map_or_else(|| source.to_owned(), |path| path.display().to_string()))
+        Ok(relative.map_or_else(|| source.to_owned(), |path| with_slashes(&path)))
     })?;
     let command = run.command(screen.report, screen.stop_after).replacen(" run ", " ", 1);
     let (topic, prose) = (run.topic.name, plain(&screen.report.summary));
@@ -102,4 +102,9 @@ fn relative(file: &Path, lesson: &Path) -> Option<PathBuf> {
         )
     });
     Some(way.unwrap_or(file))
+}
+
+/// A path that every system reads.
+fn with_slashes(path: &Path) -> String {
+    path.display().to_string().replace(std::path::MAIN_SEPARATOR, "/")
 }

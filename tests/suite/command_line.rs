@@ -51,3 +51,40 @@ fn csv_is_a_row_of_results_when_there_is_no_table() {
     let text = String::from_utf8(output.stdout).unwrap();
     assert!(text.starts_with("pi,pi_mcse,") && text.ends_with(",10\n"), "{text}");
 }
+
+#[test]
+fn figures_are_written_as_svg_or_png_and_change_no_number() {
+    let folder = Folder::new();
+    assert_eq!(folder.report("needle --plot a.svg"), folder.report("needle"));
+    assert!(folder.read("a.svg").contains("Running π"));
+    folder.report("needle --draws 100 --plot a.PNG");
+    assert!(std::fs::read(folder.path("a.PNG")).unwrap().starts_with(b"\x89PNG"));
+    assert!(folder.refusal("needle --draws 1e15 --plot a.pdf").contains(".svg or .png"));
+    assert!(folder.refusal("needle --plot b.svg --save ./b.svg").contains("same file"));
+}
+
+#[test]
+fn help_the_man_page_and_completions_know_every_setting_and_example() {
+    let folder = Folder::new();
+    let text = |words: &str| {
+        let output = folder.command(words).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap().replace("\\-", "-")
+    };
+    let (man, completions) = (text("man"), text("completions zsh"));
+    for topic in buffon::topics::TOPICS {
+        let help = text(&format!("{} --help", topic.name));
+        let flags = (topic.settings)().into_iter().filter(|each| !each.is_positional);
+        let examples = topic.examples.iter().map(|example| example.name.to_owned());
+        for name in flags.map(|setting| setting.flag()).chain(examples) {
+            assert!([&help, &man, &completions].iter().all(|text| text.contains(&name)), "{name}");
+        }
+    }
+}
+
+#[test]
+fn an_expression_may_start_with_a_minus_sign() {
+    let found = report("mcmc '-2.5 * log(1 + x^2 / 4)' --init x=-1 --draws 100");
+    assert!(found.0["command"].as_str().unwrap().contains("mcmc '-2.5 * log(1 + x^2 / 4)'"));
+    assert!(refusal("mcmc --int x=1 '-x^2'").contains("'--init'"));
+}

@@ -113,3 +113,26 @@ fn appending_leaves_other_files_alone() {
         assert_eq!(std::fs::read(folder.path(name)).unwrap(), bytes);
     }
 }
+
+#[test]
+fn paths_start_from_the_lesson_and_stay_right_when_appended_elsewhere() {
+    let text = "## Mine\n```\nbuffon diagnose draws.csv\n```\n- claim: draws = 4\n\
+        ## Bundled\n```\nbuffon diagnose schools\n```";
+    let folder = Folder::new().with("a.md", text).with("draws.csv", "x\n1\n5\n2\n3\n");
+    std::fs::create_dir(folder.path("next")).unwrap();
+    for step in Lesson::read(&folder.path("a.md")).unwrap().steps {
+        assert!(step.check(1 << 30, &Task::default()).unwrap().iter().all(|each| each.holds));
+        let (run, report) = (&step.run, &Report::default());
+        let screen = Screen { run, report, stop_after: None, figure: None, pace: Pace::Auto };
+        append(&folder.path("next/b.md"), &screen).unwrap();
+    }
+    let appended = folder.read("next/b.md");
+    assert!(appended.contains("diagnose ../draws.csv ") && appended.contains("diagnose schools "));
+}
+
+#[test]
+fn with_no_terminal_a_lesson_is_a_handout() {
+    let output = Folder::new().with("a.md", FIXTURE).command("lesson a.md").output().unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
+    assert!(text.contains("How many cross?\n\n```sh\nbuffon run needle --length 1 --draws 1e4"));
+}
