@@ -15,6 +15,7 @@ mod needle;
 pub mod resampling;
 mod sampler;
 mod power;
+mod sampler;
 mod sampling;
 mod transform;
 

@@ -163,6 +163,31 @@ fn values_may_be_typed_in_place() {
     assert_eq!(named("x = c(1, 4.O)").unwrap_err().place.unwrap().1, 9..12);
 }
 
+/// The workbook has a sheet of notes, and two of numbers under a title.
+#[test]
+fn a_workbook_is_read_by_sheet() {
+    let sheet = |sheet: &str| {
+        let options = ReadOptions { sheet: Some(sheet.to_owned()), ..ReadOptions::default() };
+        data::read("tests/fixtures/trial.xlsx", &options, &Task::default())
+    };
+    assert_eq!(numbers(sheet("spring"), "x"), Ok(X.to_vec()));
+    assert_eq!(sheet("2").unwrap().columns[0].cell(0), "2024-03-01");
+    assert!(numbers(sheet("3"), "x").unwrap_err().message.contains("line 5"));
+    assert!(named("tests/fixtures/trial.xlsx").unwrap_err().message.contains("--sheet"));
+}
+
+#[test]
+fn a_changed_file_is_read_again_and_a_long_one_is_previewed_by_its_start() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let path = file.path().to_str().unwrap();
+    for rows in [2, 50_000] {
+        std::fs::write(path, format!("x,g\n{}", "1.5,a\n".repeat(rows))).unwrap();
+        assert_eq!(named(path).unwrap().rows(), rows);
+    }
+    let columns = data::preview(path, &ReadOptions::default(), &Task::default()).unwrap();
+    assert_eq!((columns[0].values[0].as_str(), columns[1].kind), ("1.5", Kind::Text));
+}
+
 #[test]
 fn every_bundled_set_opens() {
     for set in BUNDLED {

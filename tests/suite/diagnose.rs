@@ -34,6 +34,20 @@ fn stan_files_lose_their_saved_warmup() {
 }
 
 #[test]
+fn stan_files_that_a_spreadsheet_saved_still_lose_their_warmup() {
+    let text = include_str!("../../assets/data/chains/schools-1.csv");
+    let quoted =
+        text.lines().map(|line| format!("\"{}\"\r\n", line.replace(',', "\",\""))).collect();
+    let wanted = report("diagnose schools-1");
+    for saved in
+        [text.replace(',', ";"), text.replace(',', "\t"), format!("Run 7\n\n{text}"), quoted]
+    {
+        let found = Folder::new().with("a.csv", saved).report("diagnose a.csv");
+        assert_eq!(found.0["tables"], wanted.0["tables"]);
+    }
+}
+
+#[test]
 fn coda_files_may_come_in_any_order() {
     let line = report("diagnose 'assets/data/chains/CODA*' --quantiles 0.1");
     assert_row(&line, "b[2]", [0.803350111, 0.3679477, 1.02212642, 86.390002]);

@@ -53,11 +53,14 @@ impl Format {
         let comments = text.lines().take_while(|line| is_skipped(line)).count();
         let (above, rest) = split_after_line(text, comments);
         let (header, body) = split_after_line(rest, 1);
-        if stan::is_stan(above, header) {
-            let config = Config::of(name, above)?;
+        let stan = Config::of(name, text)?.or(header.starts_with("lp__,").then(Config::default));
+        // Stan's own layout is known. One that a spreadsheet has saved again is a table like any other.
+        let is_own = header.starts_with("lp__,")
+            || (!above.is_empty() && !header.contains([';', '\t', '"', ' ']));
+        if stan.is_some() && is_own && !header.is_empty() {
             let fields = header.split(',').map(|name| Field::numeric(printable(trim(name))));
-            let format = || Self::new(name, Separator::Byte(b','), fields.collect(), Some(config));
-            return (!header.is_empty()).then(|| Ok((format()?, comments + 1, body))).transpose();
+            let format = Self::new(name, Separator::Byte(b','), fields.collect(), stan)?;
+            return Ok(Some((format, comments + 1, body)));
         }
         // A sample of the text takes no time to look at, and a reader is never left half done.
         let layout = Layout::of(name, text, options, &Task::default());
@@ -65,7 +68,7 @@ impl Format {
             return Ok(None);
         }
         let layout = layout?;
-        let mut format = Self::new(name, layout.separator, layout.fields, None)?;
+        let mut format = Self::new(name, layout.separator, layout.fields, stan)?;
         format.has_header = layout.header_line.is_some();
         format.remarks.extend(layout.remarks);
         Ok(Some((format, layout.lines_above, layout.body)))
@@ -196,8 +199,8 @@ impl Format {
 
 /// Whether a line is empty or a comment.
 pub fn is_skipped(line: &str) -> bool {
-    let line = line.trim_start();
-    line.is_empty()
-        || (line.starts_with(['#', '`'])
-            && is_comment(line.split([',', ';', '\t', '\n']).next().unwrap_or(line)))
+    let is_empty = line.chars().all(|c| c.is_whitespace() || ",;\"".contains(c));
+    let line = line.trim_start_matches([' ', '"']);
+    let first = || line.split([',', ';', '\t', '\n', '"']).next().unwrap_or(line);
+    is_empty || (line.starts_with(['#', '`']) && is_comment(first()))
 }

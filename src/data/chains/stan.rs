@@ -12,25 +12,23 @@ pub struct Config {
     pub max_depth: Option<usize>,
 }
 
-/// Whether the comments above a header, or the header itself, are Stan's.
-pub fn is_stan(comments: &str, header: &str) -> bool {
-    let marked =
-        ["stan_version_major", "save_warmup"].iter().any(|key| setting(comments, key).is_some());
-    (marked || header.starts_with("lp__,")) && !header.contains([';', '\t', '"'])
-}
-
-/// The value in the first line such as `#   thin = 2 (Default)`.
-fn setting<'a>(comments: &'a str, key: &str) -> Option<&'a str> {
-    comments.lines().find_map(|line| {
-        let (name, value) = line.trim_start_matches('#').split_once('=')?;
-        value.split_whitespace().next().filter(|_| name.trim() == key)
+/// The value in the first comment such as `#   thin = 2 (Default)`, even if a spreadsheet quoted it.
+fn setting<'a>(start: &'a str, key: &str) -> Option<&'a str> {
+    start.lines().take(200).find_map(|line| {
+        let (name, value) = line.trim_start_matches('"').strip_prefix('#')?.split_once('=')?;
+        let mut words = value.split([' ', '\t', ',', ';', '"']).filter(|word| !word.is_empty());
+        words.next().filter(|_| name.trim() == key)
     })
 }
 
 impl Config {
-    pub fn of(name: &str, comments: &str) -> Result<Self> {
+    /// From the start of a file. `None` if it has none of Stan's comments.
+    pub fn of(name: &str, comments: &str) -> Result<Option<Self>> {
         let text = |key| setting(comments, key);
         let count = |key| text(key).and_then(|value| value.parse::<usize>().ok());
+        if text("stan_version_major").or(text("save_warmup")).is_none() {
+            return Ok(None);
+        }
         match text("method") {
             Some(method @ ("optimize" | "optim")) => {
                 refuse!(
@@ -47,11 +45,11 @@ impl Config {
         let draws = count("num_samples").or(count("iter").map(|all| all.saturating_sub(warmup)));
         let saved = matches!(text("save_warmup"), Some("1" | "true" | "True" | "TRUE"));
         let adapts = text("algorithm") != Some("fixed_param");
-        Ok(Self {
+        Ok(Some(Self {
             warmup: if saved && adapts { warmup.div_ceil(thin) } else { 0 },
             draws: draws.map(|draws| draws.div_ceil(thin)),
             max_depth: count("max_depth").or(count("max_treedepth")),
-        })
+        }))
     }
 }
 
@@ -75,10 +73,10 @@ mod tests {
     fn saved_warmup_is_counted_in_thinned_rows() {
         for (saved, rows) in [("true", 151), ("1", 151), ("false (Default)", 0), ("0", 0)] {
             let comments = format!("#  num_warmup = 301\n#  save_warmup = {saved}\n#  thin = 2\n");
-            assert_eq!(Config::of("a.csv", &comments).unwrap().warmup, rows);
+            assert_eq!(Config::of("a.csv", &comments).unwrap().unwrap().warmup, rows);
         }
         let rstan = Config::of("a.csv", "# iter=30\n# warmup=10\n# save_warmup=1\n# thin=3\n");
-        assert_eq!(rstan, Ok(Config { warmup: 4, draws: Some(7), max_depth: None }));
+        assert_eq!(rstan, Ok(Some(Config { warmup: 4, draws: Some(7), max_depth: None })));
     }
 
     #[test]
