@@ -15,7 +15,6 @@ mod needle;
 pub mod resampling;
 mod sampler;
 mod power;
-mod sampler;
 mod sampling;
 mod transform;
 
