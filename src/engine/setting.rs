@@ -24,6 +24,8 @@ pub struct Setting {
     pub is_length: bool,
     /// Seldom needed, so the settings pane lists it last.
     pub is_advanced: bool,
+    /// The settings that its value is a statement about. The explorer clears it when one changes.
+    pub goes_with: &'static [&'static str],
     /// When it applies, in words and as a test.
     pub condition: Option<Condition>,
 }
@@ -75,6 +77,7 @@ impl Setting {
             is_subject: false,
             is_length: false,
             is_advanced: false,
+            goes_with: &[],
             condition: None,
         }
     }
@@ -103,6 +106,10 @@ impl Setting {
 
     pub const fn advanced(self) -> Self {
         Self { is_advanced: true, ..self }
+    }
+
+    pub const fn goes_with(self, names: &'static [&'static str]) -> Self {
+        Self { goes_with: names, ..self }
     }
 
     /// `words` complete "applies only …", as in "with --density".

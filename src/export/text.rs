@@ -45,7 +45,12 @@ impl Page {
 
     fn figure(&self, figure: &Figure) -> Vec<String> {
         let columns = self.columns.min(MEASURE) as u16;
-        plot::lines(figure, columns, plot::least_height(figure) + columns / 16, self.look)
+        plot::lines(
+            figure,
+            columns,
+            plot::least_height(figure, columns, self.look) + columns / 16,
+            self.look,
+        )
     }
 
     fn results(&self, results: &[Entry]) -> Vec<String> {

@@ -71,11 +71,14 @@ impl<'a> Heading<'a> {
 }
 
 /// Whether a line carries its ink's symbol, because only colour would tell it from another.
-pub fn is_tagged(figure: &Figure, layer: &Layer) -> bool {
+pub fn is_tagged(figure: &Figure, layer: &Layer, look: Look) -> bool {
     let is_curve = |layer: &Layer| {
         matches!(layer.mark, Mark::Line(_)) && layer.ink != Ink::Muted && layer.lane.is_none()
     };
-    let is_rival = |other: &Layer| is_curve(other) && other.ink != layer.ink;
+    // The exact curve has the foreground's colour, which is no hue to be mistaken for another.
+    let is_apart =
+        |other: &Layer| other.ink == Ink::Exact && look.color(layer.ink) != look.color(Ink::Exact);
+    let is_rival = |other: &Layer| is_curve(other) && other.ink != layer.ink && !is_apart(other);
     let has_key = figure.layers.iter().any(|each| each.ink == layer.ink && each.label.is_some());
     is_curve(layer) && layer.ink != Ink::Exact && has_key && figure.layers.iter().any(is_rival)
 }

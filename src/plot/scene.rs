@@ -36,13 +36,20 @@ pub struct Panel<'a> {
 const ASPECT: f64 = 2.0;
 
 /// The rows below which a figure is too cramped to read.
-pub fn least_height(figure: &Figure) -> u16 {
+pub fn least_height(figure: &Figure, columns: u16, look: Look) -> u16 {
     if let Some(lines) = text_of(figure) {
         return lines.len().min(12) as u16 + 1;
     }
     let lanes = lanes(figure).len().min(4) as u16;
     let rows = intervals(figure).len().min(8) as u16;
-    3 + rows + (lanes * lane_height(figure)).max(if rows > 0 { 4 } else { 5 })
+    let around = heading(figure, true, (columns, 2), look).rows + 2 + rows;
+    around + (lanes * lane_height(figure)).max(if rows > 0 { 4 } else { 5 })
+}
+
+/// Lanes that are stacked have their names beside them, and not in the legend.
+fn heading(figure: &Figure, is_stacked: bool, size: (u16, u16), look: Look) -> Heading<'_> {
+    let is_keyed = |layer: &&Layer| layer.label.is_some() && !(is_stacked && layer.lane.is_some());
+    Heading::new(figure, &figure.layers.iter().filter(is_keyed).collect::<Vec<_>>(), size, look)
 }
 
 pub fn text_of(figure: &Figure) -> Option<&[String]> {
@@ -83,12 +90,8 @@ impl<'a> Scene<'a> {
         let has_name_row = has_axis && rows >= 15 && !figure.x.label.is_empty();
         let footer = 2 * u16::from(has_axis) + u16::from(has_name_row);
         let mut intervals = intervals(figure);
-        let heading = |is_stacked: bool| {
-            let is_keyed = |layer: &&Layer| !(is_stacked && layer.lane.is_some());
-            let labelled = figure.layers.iter().filter(|layer| layer.label.is_some());
-            let labelled: Vec<_> = labelled.filter(is_keyed).collect();
-            Heading::new(figure, &labelled, (columns, (rows / 4).clamp(2, 6)), look)
-        };
+        let heading =
+            |is_stacked| heading(figure, is_stacked, (columns, (rows / 4).clamp(2, 6)), look);
         let lanes = lanes(figure);
         let needed = lanes.len() * usize::from(lane_height(figure)) + intervals.len();
         let body = |heading: &Heading| rows.saturating_sub(heading.rows + footer);

@@ -30,7 +30,7 @@ impl Room {
         ticks.windows(2).all(|pair| {
             let labels = (width(&pair[0].label) + width(&pair[1].label)) as f64 / 2.0;
             let needed = match self {
-                Self::Columns(cells) if is_airy => labels + 3.0 + f64::from(cells) / 20.0,
+                Self::Columns(cells) if is_airy => labels + 2.5 + f64::from(cells) / 20.0,
                 Self::Columns(_) => labels + 1.5,
                 Self::Rows(cells) if is_airy => 1.6 + f64::from(cells) / 14.0,
                 Self::Rows(_) => 1.0,
@@ -54,10 +54,12 @@ pub fn ticks(scale: &Scale, range: Range, room: Room, look: Look) -> Vec<Tick> {
     };
     let ladder: Vec<_> = ladder.into_iter().map(place).collect();
     let with_two = || ladder.iter().filter(|ticks| ticks.len() >= 2);
+    let ends = |ticks: &Vec<Tick>| vec![ticks[0].clone(), ticks[ticks.len() - 1].clone()];
     (with_two().find(|ticks| room.holds(ticks, true)))
         .or_else(|| with_two().rev().find(|ticks| room.holds(ticks, false)))
-        .or_else(|| ladder.iter().rev().find(|ticks| ticks.len() == 1))
         .cloned()
+        .or_else(|| with_two().rev().map(ends).find(|ticks| room.holds(ticks, false)))
+        .or_else(|| ladder.iter().rev().find(|ticks| ticks.len() == 1).cloned())
         .unwrap_or_default()
 }
 

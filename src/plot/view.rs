@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::report::{Axis, Figure, Mark, Point, Scale};
+use crate::report::{Axis, Figure, Ink, Layer, Mark, Point, Scale};
 
 pub type Range = (f64, f64);
 
@@ -34,7 +34,10 @@ impl View {
         let has_points = layers().any(|(mark, _)| matches!(mark, Mark::Dots(_) | Mark::Markers(_)));
         let has_rules = layers().any(|(mark, _)| matches!(mark, Mark::Intervals(_)));
         let x = across.range(&figure.x, if has_points || has_rules { 0.03 } else { 0.0 });
-        for (mark, points) in layers() {
+        for (layer, points) in
+            figure.layers.iter().zip(&corners).filter(|each| !is_outgrown(each.0, figure))
+        {
+            let mark = &layer.mark;
             let is_hidden = |at: f64| at < x.0 || at > x.1;
             let shown = points.iter().filter(|point| !is_hidden(along(&figure.x.scale, point.0)));
             let extent = if matches!(mark, Mark::Bars(_)) { &mut bars } else { &mut up };
@@ -52,6 +55,17 @@ impl View {
         }
         Self { x, y }
     }
+}
+
+/// A chain's warm-up, which may start far away, sets the range only until the rest is longer.
+fn is_outgrown(layer: &Layer, figure: &Figure) -> bool {
+    let length = |layer: &Layer| match &layer.mark {
+        Mark::Trace(spans) => spans.first().zip(spans.last()).map(|(first, last)| last.x - first.x),
+        _ => None,
+    };
+    let kept = figure.layers.iter().filter(|other| other.ink != Ink::Muted).filter_map(length);
+    layer.ink == Ink::Muted
+        && length(layer).is_some_and(|own| kept.into_iter().any(|other| other > 2.0 * own))
 }
 
 /// The points that a range has to cover. A NaN coordinate puts no demand on its axis.
@@ -83,7 +97,7 @@ fn corners(mark: &Mark) -> Vec<Point> {
 fn fence(mark: &Mark) -> Option<f64> {
     match mark {
         Mark::Dots(_) => Some(5.0),
-        Mark::Trace(_) => Some(25.0),
+        Mark::Trace(_) => Some(10.0),
         _ => None,
     }
 }

@@ -46,7 +46,7 @@ impl Running<'_> {
         let end =
             libm::exp10(libm::log10(steps).ceil().max(2.0)).min((self.total as f64).max(10.0));
         let start = libm::exp10((libm::log10(end).ceil() - 4.0).max(0.0));
-        let settled = band.iter().filter(|span| span.x >= (3.0 * start).max(10.0).min(steps));
+        let settled = band.iter().filter(|span| span.x >= (10.0 * start).max(30.0).min(steps));
         let ends = settled.flat_map(|span| [span.low, span.high]).chain(self.exact);
         let (low, high) = (ends.filter(|end| end.is_finite()))
             .fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), end| {

@@ -12,9 +12,9 @@ mod jackknife;
 mod markov;
 mod mcmc;
 mod needle;
+mod power;
 pub mod resampling;
 mod sampler;
-mod power;
 mod sampling;
 mod transform;
 

@@ -23,6 +23,8 @@ pub struct Dots {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pen {
     Line,
+    /// A line that climbs and falls, so that the eye can bridge a gap in it.
+    Curve,
     /// A line in a lane that had no room of its own.
     Lane,
     /// The edge of a band, which gives way to everything.
@@ -105,17 +107,22 @@ impl Canvas {
             }
             mark => {
                 let strokes = projection.strokes(mark);
-                self.stroke(
-                    &strokes,
-                    layer,
-                    if layer.lane.is_some() { Pen::Lane } else { Pen::Line },
-                );
-                if is_tagged(figure, layer) {
+                self.stroke(&strokes, layer, self.pen_for(layer, &strokes));
+                if is_tagged(figure, layer, look) {
                     for point in tags(&strokes, ink) {
                         self.symbol(point, look.marker(ink), ink);
                     }
                 }
             }
+        }
+    }
+
+    fn pen_for(&self, layer: &Layer, strokes: &[[Point; 2]]) -> Pen {
+        let rise: f64 = strokes.iter().map(|[from, to]| (to.1 - from.1).abs()).sum();
+        match layer.mark {
+            _ if layer.lane.is_some() => Pen::Lane,
+            Mark::Line(_) if rise * f64::from(self.rows) > 2.0 => Pen::Curve,
+            _ => Pen::Line,
         }
     }
 
@@ -157,8 +164,9 @@ impl Canvas {
             (Pen::Lane, Pen::Lane) if !takes_turn(ink, column, row) => {
                 Dots { ink: old.ink, ..both }
             }
-            (Pen::Line | Pen::Lane, Pen::Line | Pen::Lane) if old.ink != Ink::Muted => both,
-            _ => new,
+            (Pen::Edge | Pen::Scatter, _) | (_, Pen::Scatter) => new,
+            _ if old.ink == Ink::Muted => new,
+            _ => both,
         };
     }
 }

@@ -25,6 +25,7 @@ pub struct Bar {
     /// Its ink's place among those of the figure's bars, which gives its pattern without colour.
     pub pattern: usize,
     pub color: Color,
+    pub is_band: bool,
     /// Whether it fills the cell from the top.
     pub hangs: bool,
     /// The colour of another that fills the rest of the cell.
@@ -99,7 +100,12 @@ fn bar(canvas: &mut Canvas, projection: &Projection, column: u16, height: f64, i
         let eighths = (8.0 * (length.abs() - before) + rounding).clamp(0.0, 8.0) as u8;
         if before >= 0.0 && eighths > 0 {
             let color = canvas.look.color(ink);
-            cover(canvas, column, row, Bar { eighths, ink, pattern, color, hangs, behind: None });
+            cover(
+                canvas,
+                column,
+                row,
+                Bar { eighths, ink, pattern, color, is_band: false, hangs, behind: None },
+            );
         }
     }
 }
@@ -148,7 +154,12 @@ fn band_cell(canvas: &mut Canvas, column: u16, row: u16, (low, high): (f64, f64)
         }
     } else if eighths > 0 {
         let (color, hangs) = (canvas.look.tint(ink), low > 1.0 - high && eighths < 8);
-        cover(canvas, column, row, Bar { eighths, ink, pattern: 0, color, hangs, behind: None });
+        cover(
+            canvas,
+            column,
+            row,
+            Bar { eighths, ink, pattern: 0, color, is_band: true, hangs, behind: None },
+        );
     }
 }
 

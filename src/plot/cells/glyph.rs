@@ -9,8 +9,17 @@ use crate::plot::{Colors, Glyphs, Look};
 use crate::report::{Figure, Ink, Layer, Mark};
 
 pub fn of(spot: &Spot, look: Look) -> Option<(char, Style)> {
-    let is_filled = !matches!(spot.fill, Fill::Empty);
-    let dots = spot.dots.filter(|dots| !(dots.pen == Pen::Edge && is_filled));
+    let gives_way = |dots: &Dots| match (dots.pen, spot.fill) {
+        (_, Fill::Empty) => false,
+        (Pen::Edge, _) => true,
+        // A cell cannot show both. Half-full ones keep the bar, or a histogram that follows its curve
+        // would be a staircase of whole cells.
+        (Pen::Curve, Fill::Bar(bar)) => {
+            !bar.is_band && (3..=5).contains(&bar.eighths) && look.glyphs == Glyphs::Braille
+        }
+        _ => false,
+    };
+    let dots = spot.dots.filter(|dots| !gives_way(dots));
     let over = spot.symbol.or(dots.map(|dots| (dotted(dots, look), dots.ink)));
     match (over, spot.fill) {
         (None, Fill::Bar(bar)) => Some(block(bar, look)),
@@ -109,7 +118,7 @@ pub fn swatch(figure: &Figure, layer: &Layer, look: Look) -> (String, Style) {
         Mark::Dots(_) | Mark::Markers(_) | Mark::Label(..) => [' ', marker],
         Mark::Vertical(_) => [' ', drawn(if is_dashed(layer) { 0x0d } else { 0x0f }, Pen::Line)],
         _ if is_dashed(layer) => [drawn(0x04, Pen::Line); 2],
-        _ if is_tagged(figure, layer) => [level, marker],
+        _ if is_tagged(figure, layer, look) => [level, marker],
         _ => [level; 2],
     };
     (pair.iter().collect(), look.style(ink))

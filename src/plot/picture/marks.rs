@@ -4,8 +4,7 @@ use ratatui::layout::Rect;
 use svg::Node;
 use svg::node::element::{Group, Path, SVG};
 
-use super::{color, corner, text};
-use crate::plot::Look;
+use super::{PAPER, color, corner, text};
 use crate::plot::legend::{is_dashed, is_tagged, tags};
 use crate::plot::projection::Projection;
 use crate::report::{Bars, Figure, Grid, Ink, Layer, Mark, Point, Scale, Span};
@@ -64,7 +63,7 @@ pub fn draw(group: &mut Group, projection: &Projection, layers: &[&Layer], windo
                 let strokes = projection.strokes(mark);
                 let pixels = strokes.iter().map(|ends| ends.map(|end| window.place(end)));
                 group.append(stroke(&pixels.collect::<Vec<_>>(), layer));
-                if is_tagged(projection.figure, layer) {
+                if is_tagged(projection.figure, layer, PAPER) {
                     tags(&strokes, ink).for_each(|at| marker(group, window.place(at), ink));
                 }
             }
@@ -83,7 +82,7 @@ pub fn swatch(group: &mut Group, figure: &Figure, layer: &Layer, (x, y): Point) 
         Mark::Markers(_) | Mark::Label(..) => marker(group, middle, ink),
         _ => group.append(stroke(&[[(x, y), (x + 18.0, y)]], layer)),
     }
-    if is_tagged(figure, layer) {
+    if is_tagged(figure, layer, PAPER) {
         marker(group, middle, ink);
     }
 }
@@ -118,7 +117,7 @@ fn dots(points: &[Point], ink: Ink) -> Path {
 }
 
 fn marker(group: &mut Group, at: Point, ink: Ink) {
-    group.append(text(&Look::default().marker(ink).to_string(), (at.0, at.1 - 0.8), "middle", ink));
+    group.append(text(&PAPER.marker(ink).to_string(), (at.0, at.1 - 0.8), "middle", ink));
 }
 
 fn fill(polygons: &[Vec<Point>], ink: Ink, opacity: f64) -> Path {

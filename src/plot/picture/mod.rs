@@ -12,7 +12,7 @@ use svg::{Document, Node};
 
 use super::look::hue;
 use super::scene::Scene;
-use super::{Look, View};
+use super::{Colors, Glyphs, Look, View};
 use crate::error::{Error, Result};
 use crate::refuse;
 use crate::report::{Figure, Ink, Point};
@@ -21,6 +21,7 @@ use crate::report::{Figure, Ink, Point};
 const CELL: Point = (8.0, 16.0);
 /// A figure, in cells.
 const SIZE: (u16, u16) = (68, 22);
+const PAPER: Look = Look { glyphs: Glyphs::Braille, colors: Colors::True };
 const MARGIN: f64 = 20.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,7 +59,7 @@ fn document(figures: &[Figure], caption: &str) -> Document {
     let pitch = (pitch.0 + 1.5 * MARGIN, pitch.1 + MARGIN);
     let width = abreast as f64 * pitch.0 + MARGIN / 2.0;
     let bottom = figures.len().div_ceil(abreast) as f64 * pitch.1 + MARGIN;
-    let caption = Look::default().wrap(caption, (width / 6.5) as usize);
+    let caption = PAPER.wrap(caption, (width / 6.5) as usize);
     let caption = &caption[..caption.len().min(6)];
     let height = bottom + 14.0 * caption.len() as f64;
     let mut document = Document::new()
@@ -69,7 +70,7 @@ fn document(figures: &[Figure], caption: &str) -> Document {
         .set("font-size", 12)
         .add(Rectangle::new().set("width", width).set("height", height).set("fill", "#fff"));
     for (index, figure) in figures.iter().enumerate() {
-        let scene = Scene::new(figure, View::of(figure), SIZE, Look::default());
+        let scene = Scene::new(figure, View::of(figure), SIZE, PAPER);
         let (x, y) = ((index % abreast) as f64 * pitch.0, (index / abreast) as f64 * pitch.1);
         let mut group = Group::new();
         group.assign("transform", format!("translate({} {})", x + MARGIN, y + MARGIN));
@@ -131,7 +132,7 @@ fn color(ink: Ink) -> String {
 
 /// Text whose height is centred on a point.
 fn text(content: &str, (x, y): Point, anchor: &str, ink: Ink) -> Text {
-    Text::new(Look::default().text(content))
+    Text::new(PAPER.text(content))
         .set("x", format!("{x:.1}"))
         .set("y", format!("{:.1}", y + 4.2))
         .set("text-anchor", anchor)

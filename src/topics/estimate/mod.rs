@@ -98,7 +98,7 @@ fn settings() -> Vec<Setting> {
         expression("model", "Draws, then an event or a quantity: 'X ~ normal(0, 1); X > 1'")
             .positional(),
         Setting::draws("1e6", "How many times to evaluate the model"),
-        expression("truth", "The exact answer, to compare with"),
+        expression("truth", "The exact answer, to compare with").goes_with(&["model"]),
         Setting::new("precision", positive, "Run until the 95% half-width is at most this"),
         Setting::new("antithetic", Kind::Flag, "Pair each trial with its mirror image"),
         expression(
@@ -107,6 +107,7 @@ fn settings() -> Vec<Setting> {
         ),
         expression("control", "A quantity of known mean that moves with the model's value"),
         expression("control-mean", "The control's exact mean")
+            .goes_with(&["control"])
             .only("with --control", |all| all.has("control")),
     ]
 }

@@ -55,6 +55,7 @@ fn settings() -> Vec<Setting> {
         expression("population2", "The law of sample y; by default that of x at effect 0"),
         Setting::new("n2", size, "The size of y; by default that of x").advanced(),
         Setting::new("null", null, "The null value; by default the population's own at effect 0")
+            .goes_with(&["population", "test"])
             .advanced(),
         expression("reject", "Your own test: a condition on x, y, n, n2 and alpha").advanced(),
     ]

@@ -35,9 +35,11 @@ fn settings() -> Vec<Setting> {
         expression("stat", "A statistic of x; it may use n, and the population's mu and sigma")
             .default("mean(x)")
             .subject(),
-        expression("reference", "A law to compare the statistic with, such as t(n - 1)"),
+        expression("reference", "A law to compare the statistic with, such as t(n - 1)")
+            .goes_with(&["stat"]),
         expression("versus", "A second statistic of the same samples"),
-        expression("truth", "What the statistics estimate, for their bias and MSE"),
+        expression("truth", "What the statistics estimate, for their bias and MSE")
+            .goes_with(&["population", "stat"]),
         Setting::draws("1e5", "How many samples to draw"),
     ]
 }

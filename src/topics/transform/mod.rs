@@ -29,17 +29,22 @@ pub static TOPIC: Topic = Topic {
 };
 
 fn settings() -> Vec<Setting> {
-    let expression = |name, help| Setting::new(name, Kind::Expression, help).subject();
+    const LAWS: &[&str] = &["quantile", "cdf", "density", "pmf"];
+    let expression =
+        |name, help| Setting::new(name, Kind::Expression, help).subject().goes_with(LAWS);
     let numbers = Kind::Numbers { step: 1.0 };
     vec![
         expression("quantile", "The quantile function, in u"),
         expression("cdf", "The CDF, in x"),
         expression("density", "The density, in x, up to a constant"),
-        Setting::new("pmf", numbers, "The probabilities of a table, such as 0.5,0.3,0.2").subject(),
+        Setting::new("pmf", numbers, "The probabilities of a table, such as 0.5,0.3,0.2")
+            .subject()
+            .goes_with(LAWS),
         Setting::new("values", numbers, "The table's values; by default 1, 2, 3…")
             .only("with --pmf", |settings| settings.has("pmf")),
         Setting::new("support", Kind::Text, "The least and greatest x, such as 0,inf")
             .default("-inf,inf")
+            .goes_with(LAWS)
             .only("with --cdf or --density", |settings| {
                 settings.has("cdf") || settings.has("density")
             }),

@@ -84,8 +84,9 @@ impl App {
             Some(Target::Setting(name)) => self.choose_setting(name),
             Some(Target::Pane(pane)) if self.tab.pane == Some(pane) => self.act(Action::Zoom),
             Some(Target::Pane(pane)) => self.tab.pane = Some(pane),
-            Some(Target::Row(pane, name)) => {
-                (self.tab.pane, self.tab.focus) = (Some(pane), Some(name))
+            Some(Target::Row(pane, row)) => {
+                self.tab.pane = Some(pane);
+                self.tab.choose_row(row);
             }
             Some(Target::Settings) | None => {}
         }

@@ -68,8 +68,10 @@ impl Inherited {
             let is_reading = READING.iter().any(|each| each.name == other.name);
             let is_inherited = self.names.contains(&other.name);
             !before.given(other.name).is_empty()
-                && (is_source(&changed) && is_reading
-                    || is_inherited && goes_with(&changed, before.has(name), other))
+                && other.name != name
+                && (other.goes_with.contains(&name)
+                    || is_source(&changed) && is_reading
+                    || is_inherited && is_left_over(other, &changed))
         };
         let stale: Vec<_> = before.applicable().filter(is_stale).map(|other| other.name).collect();
         for name in &stale {
@@ -80,19 +82,13 @@ impl Inherited {
     }
 }
 
-/// Whether an example's value for `other` loses its meaning when `changed` does.
-fn goes_with(changed: &Setting, had_value: bool, other: &Setting) -> bool {
-    let is_model = changed.is_subject && matches!(changed.kind, Kind::Expression | Kind::Text);
-    match other.kind {
-        _ if other.is_length => false,
-        // A model that is given apart from its data stays, and names any column that it lacks.
-        _ if is_source(changed) => {
-            changed.is_positional || !other.is_subject && other.kind != Kind::Repeated
-        }
-        _ if !is_model => false,
-        // A subject of another sort replaces the example's.
-        _ if other.is_subject => !had_value && other.kind == changed.kind,
-        Kind::Count { .. } | Kind::Data | Kind::Repeated => false,
-        _ => true,
+/// Whether an example's value loses its meaning with the model or the file that has changed.
+fn is_left_over(setting: &Setting, changed: &Setting) -> bool {
+    // A model and the data given beside it each name what the other lacks, so neither can mislead.
+    let is_half = setting.is_positional || matches!(setting.kind, Kind::Data | Kind::Repeated);
+    match changed.kind {
+        _ if setting.is_length || is_half => false,
+        Kind::Data | Kind::Files => true,
+        _ => changed.is_positional && !matches!(setting.kind, Kind::Count { .. }),
     }
 }

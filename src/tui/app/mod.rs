@@ -74,7 +74,7 @@ pub(super) enum Target {
     Settings,
     Pane(usize),
     /// A row of the table in a pane.
-    Row(usize, String),
+    Row(usize, usize),
     Item(usize),
     Dialog,
 }

@@ -27,6 +27,8 @@ pub struct Tab {
     pub is_zoomed: bool,
     /// The chosen row by name, since rows change places as a run goes on.
     pub focus: Option<String>,
+    /// Where that row was, which tells it from others of the same name.
+    row: usize,
     pub filter: String,
     pub steady: Steady,
 }
@@ -72,12 +74,14 @@ impl Tab {
             pane: None,
             is_zoomed: false,
             focus: None,
+            row: 0,
             filter: String::new(),
             steady: Steady::default(),
         };
         // The arrow keys should do something from the start.
         let first = tab.fields().into_iter().find(|setting| {
-            super::adjust::is_adjustable(setting) && tab.run.settings.has(setting.name)
+            matches!(setting.kind, Kind::Count { .. } | Kind::Number { .. } | Kind::Numbers { .. })
+                && tab.run.settings.has(setting.name)
         });
         tab.cursor = first.map_or("", |setting| setting.name);
         tab.pane = tab.leads_with_table().then_some(0);
@@ -190,7 +194,7 @@ impl Tab {
                 if snapshot.status == Status::Done
                     && job == self.job
                     && self.steps() > 0
-                    && self.motion.rush_to == 0
+                    && !self.is_done()
                 {
                     self.steady = Steady::default();
                 }
@@ -252,16 +256,23 @@ impl Tab {
         let wanted = self.filter.to_lowercase();
         let passes = |row: &&Row| wanted.is_empty() || row.name.to_lowercase().contains(&wanted);
         let rows: Vec<_> = table.rows.iter().filter(passes).collect();
-        let position = rows.iter().position(|row| Some(&row.name) == self.focus.as_ref());
+        let is_chosen = |row: &&Row| Some(&row.name) == self.focus.as_ref();
+        let stays = rows.get(self.row).is_some_and(is_chosen);
+        let position = if stays { Some(self.row) } else { rows.iter().position(is_chosen) };
         (rows, position)
     }
 
     pub fn move_row(&mut self, by: isize) {
         let Some(table) = self.chosen_table() else { return };
-        let (rows, position) = self.rows(table);
-        let next = position.unwrap_or(0).saturating_add_signed(by);
-        if let Some(row) = rows.get(next).or(rows.last()) {
-            self.focus = Some(row.name.clone());
+        self.choose_row(self.rows(table).1.unwrap_or(0).saturating_add_signed(by));
+    }
+
+    pub fn choose_row(&mut self, position: usize) {
+        let Some(table) = self.chosen_table() else { return };
+        let rows = self.rows(table).0;
+        let position = position.min(rows.len().saturating_sub(1));
+        if let Some(row) = rows.get(position) {
+            (self.focus, self.row) = (Some(row.name.clone()), position);
         }
     }
 }

@@ -5,7 +5,7 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use super::pen::{Pen, row};
 use super::{ghost, table};
 use crate::plot::text::width;
-use crate::plot::{self, least_height};
+use crate::plot::{self, Look, least_height};
 use crate::report::Report;
 use crate::tui::app::Target;
 use crate::tui::app::tab::{Pane, Tab};
@@ -30,7 +30,7 @@ pub fn draw(tab: &mut Tab, pen: &mut Pen, area: Rect) {
         let chosen = tab.pane.map(|pane| pane.min(panes.len().saturating_sub(1)));
         let places = match chosen {
             Some(chosen) if tab.is_zoomed && !panes.is_empty() => vec![(chosen, area)],
-            _ => arrange(report, &panes, chosen, area),
+            _ => arrange(report, &panes, chosen, area, pen.look),
         };
         for &(index, place) in &places {
             pen.targets.push((place, Target::Pane(index)));
@@ -59,6 +59,7 @@ fn arrange(
     panes: &[Pane],
     chosen: Option<usize>,
     area: Rect,
+    look: Look,
 ) -> Vec<(usize, Rect)> {
     let gap = u16::from(area.height >= 28);
     let attempt = |count: usize| {
@@ -79,7 +80,7 @@ fn arrange(
         };
         widths
             .into_iter()
-            .map(|abreast| shelve(report, panes, &shown, (figures, abreast), area))
+            .map(|abreast| shelve(report, panes, &shown, (figures, abreast), area, look))
             .find(fits)
     };
     let shelves = (1..=panes.len().min(12)).rev().find_map(attempt).unwrap_or_default();
@@ -101,6 +102,7 @@ fn shelve(
     shown: &[usize],
     (figures, abreast): (usize, usize),
     area: Rect,
+    look: Look,
 ) -> Vec<Shelf> {
     let (mut shelves, mut open, mut left) = (Vec::<Shelf>::new(), 0, figures);
     for &index in shown {
@@ -116,8 +118,11 @@ fn shelve(
                     shelves.push(Shelf { panes: Vec::new(), least: 0, most: u16::MAX });
                 }
                 // A large screen has room for better than the least, above all at the top.
-                let spare = area.height.saturating_sub(20) / if left == figures { 4 } else { 7 };
-                let least = least_height(&report.figures[figure]) + spare;
+                let columns = area.width / abreast as u16;
+                let least = least_height(&report.figures[figure], columns, look);
+                let spare = area.height.saturating_sub(20);
+                let least =
+                    if left == figures { least.max(10) + spare / 4 } else { least + spare / 7 };
                 shelves[open].panes.push(index);
                 shelves[open].least = shelves[open].least.max(least);
                 left -= 1;

@@ -44,11 +44,11 @@ fn value(tab: &Tab, setting: &Setting) -> Option<String> {
     })
 }
 
-fn field(tab: &Tab, setting: Setting, pen: &Pen, (names, area): (usize, Rect)) -> Field {
+fn field(tab: &Tab, setting: Setting, pen: &Pen, area: Rect) -> Field {
     let (value, room) = (value(tab, &setting), usize::from(area.width));
     let (is_set, text) = (value.is_some(), pen.look.text(&value.unwrap_or_else(|| "–".into())));
-    let arrows = 2 * usize::from(is_adjustable(&setting));
-    if names.max(setting.name.len()) + width(&text) + 3 + arrows <= room {
+    let arrow = usize::from(is_adjustable(&setting));
+    if setting.name.len() + width(&text) + 3 + arrow <= room {
         return Field { setting, beside: text, under: Vec::new(), is_set };
     }
     // Statements start their own lines if there is height for that.
@@ -62,10 +62,10 @@ fn field(tab: &Tab, setting: Setting, pen: &Pen, (names, area): (usize, Rect)) -
 pub fn draw(tab: &Tab, pen: &mut Pen, area: Rect, room: u16, has_keys: bool) -> (u16, u16) {
     let (settings, cursor) = (tab.fields(), tab.field().map(|setting| setting.name));
     let names =
-        settings.iter().map(|setting| setting.name.len()).filter(|&length| length <= 10).max();
+        settings.iter().map(|setting| setting.name.len()).filter(|&length| length <= 11).max();
     let names = names.unwrap_or(0);
     let fields: Vec<_> =
-        settings.into_iter().map(|setting| field(tab, setting, pen, (names, area))).collect();
+        settings.into_iter().map(|setting| field(tab, setting, pen, area)).collect();
     let chosen = fields.iter().position(|field| Some(field.setting.name) == cursor).unwrap_or(0);
     let height = |fields: &[Field]| fields.iter().map(|field| field.under.len() + 1).sum::<usize>();
     // One row is the heading's, and one is left blank or says that there is more.
@@ -100,6 +100,9 @@ pub fn draw(tab: &Tab, pen: &mut Pen, area: Rect, room: u16, has_keys: bool) -> 
 
 fn draw_field(field: &Field, pen: &mut Pen, area: Rect, names: usize, is_chosen: bool) {
     let (name, mut line) = (field.setting.name, row(area, 0));
+    // A long value starts early rather than take a row of its own.
+    let spare = usize::from(area.width).saturating_sub(width(&field.beside) + 3);
+    let names = names.min(spare.saturating_sub(is_adjustable(&field.setting).into()));
     let height = area.height.min(field.under.len() as u16 + 1);
     pen.targets.push((Rect { height, ..area }, Target::Setting(name)));
     let quiet = if field.is_set { Style::new() } else { pen.look.style(Ink::Muted) };

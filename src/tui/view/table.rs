@@ -25,7 +25,7 @@ pub fn draw(tab: &Tab, table: &Table, pen: &mut Pen, area: Rect, (pane, is_chose
         if index == 0 {
             line.spans[0].style = heading;
         } else {
-            pen.targets.push((place, Target::Row(pane, shown[index - 1].name.clone())));
+            pen.targets.push((place, Target::Row(pane, first + index - 1)));
         }
         if index > 0 && cursor == Some(first + index - 1) {
             let style = if is_chosen { Style::new().reversed() } else { BOLD };
