@@ -126,10 +126,12 @@ impl Table {
 
     /// Where a row, counted from 0, is found: "line 4", or "row 3" of typed values.
     pub fn place(&self, row: usize) -> String {
-        match &self.lines {
-            Some(lines) => format!("line {}", lines.of(row)),
-            None => format!("row {}", row + 1),
-        }
+        format!("{} {}", if self.is_typed() { "row" } else { "line" }, self.line(row))
+    }
+
+    /// The number in [`Self::place`].
+    pub fn line(&self, row: usize) -> usize {
+        self.lines.as_ref().map_or(row + 1, |lines| lines.of(row))
     }
 
     /// The name that the file gives a row, if it has R's row names.

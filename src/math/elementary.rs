@@ -64,6 +64,32 @@ pub fn exp(x: f64) -> f64 {
     exp_of_sum(x, -0.0)
 }
 
+/// 2ˣ for x ≤ 0, in half the work of [`exp`]. Under 2⁻⁸⁰⁰ it is 0, so that its products stay normal.
+#[inline(always)]
+pub fn exp2_negative(x: f64) -> f64 {
+    const EVEN: [f64; 6] = [
+        1.0,
+        0.240_226_506_959_100_97,
+        0.009_618_129_107_606_888,
+        0.000_154_035_304_417_360_5,
+        1.321_544_258_792_169e-6,
+        7.072_585_949_269_223e-9,
+    ];
+    const ODD: [f64; 6] = [
+        LN_2,
+        0.055_504_108_664_821_6,
+        0.001_333_355_814_641_693_6,
+        1.525_273_382_983_612e-5,
+        1.017_806_244_584_577_4e-7,
+        4.454_960_598_186_518_6e-10,
+    ];
+    let rounded = x + ROUND;
+    let r = x - (rounded - ROUND);
+    let power = polynomial(r * r, ODD).mul_add(r, polynomial(r * r, EVEN));
+    let scaled = f64::from_bits(power.to_bits().wrapping_add(rounded.to_bits() << 52));
+    if x > -800.0 { scaled } else { 0.0 }
+}
+
 /// Writes x as 2ᵉ(1 + f) with 1 + f in [√½, √2), and returns (e, f). x is positive and normal.
 #[inline(always)]
 fn reduce(x: f64) -> (f64, f64) {

@@ -2,6 +2,7 @@
 
 pub mod diagnostics;
 mod fences;
+pub mod em;
 mod histogram;
 pub mod hypothesis;
 pub mod intervals;

@@ -3,6 +3,7 @@
 mod bootstrap;
 pub mod chains;
 mod diagnose;
+mod em;
 mod estimate;
 pub mod figures;
 mod generator;
@@ -37,6 +38,7 @@ pub static TOPICS: &[&Topic] = &[
     &mcmc::TOPIC,
     &gibbs::TOPIC,
     &diagnose::TOPIC,
+    &em::TOPIC,
 ];
 
 pub fn named(name: &str) -> Result<&'static Topic> {

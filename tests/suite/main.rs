@@ -5,6 +5,7 @@ mod command_line;
 mod diagnose;
 mod diagnostics;
 mod distributions;
+mod em;
 mod estimate;
 mod every_topic;
 mod explorer;
