@@ -4,6 +4,7 @@
 //! file or starts a program.
 
 use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
+use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint};
 
 use crate::engine::{Kind, Pace, Run, Setting, Settings, Topic, parse_count};
@@ -83,7 +84,14 @@ pub fn refusal(error: &clap::Error) -> Error {
         .filter(|line| !line.starts_with("tip: to pass"))
         .map(|line| line.trim_start_matches("error: ").trim_start_matches("tip: "))
         .collect();
-    Error::new(lines.join("; ").replace(":; ", ": "))
+    let message = lines.join("; ").replace(":; ", ": ").replace("; [", " [");
+    let message = message.replace("unrecognized subcommand", "there is no topic or command");
+    let word = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
+    if error.kind() == ErrorKind::UnknownArgument && !Run::is_like_a_flag(&word) {
+        let hint = "put an expression in quotes, and start a flag with two dashes";
+        return Error::new(format!("{message}; {hint}"));
+    }
+    Error::new(message.replace("subcommand", "name"))
 }
 
 /// A flag that takes text.

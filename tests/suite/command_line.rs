@@ -24,6 +24,7 @@ fn a_value_may_start_with_a_minus_sign_and_a_mistyped_flag_is_named() {
     assert!(refusal("needle --length -1").contains("--length must be a number between 0"));
     assert!(refusal("needle --lenght 1").contains("'--length'"));
     assert!(refusal("needle --length --draws 5").contains("a value is required for '--length"));
+    assert!(refusal("estimate X + 1").contains("in quotes"));
     assert!(refusal("neddle").contains("'needle'"));
 }
 

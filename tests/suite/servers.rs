@@ -123,3 +123,29 @@ fn a_shell_reproduces_a_command_with_any_characters_in_it() {
         );
     }
 }
+
+/// macOS does not let these limits be lowered so far.
+#[cfg(target_os = "linux")]
+#[test]
+fn each_limit_is_refused_under_a_memory_cap_of_1_gb() {
+    let folder = Folder::new();
+    File::create(folder.path("huge.csv")).unwrap().set_len(600_000_000).unwrap();
+    let cases = [
+        (format!("estimate '{}1'", "1 + ".repeat(2_600)), "10,000"),
+        (format!("estimate '{}1{}'", "(".repeat(201), ")".repeat(201)), "200"),
+        ("estimate 'X ~ normal(0, 1)[10000001]; max(X)'".to_owned(), "limit"),
+        ("needle --draws 2e15".to_owned(), "limit"),
+        ("bootstrap law --stat 'mean(gpa)' --resamples 1e8".to_owned(), "--memory"),
+        ("bootstrap huge.csv --stat 'mean(x)'".to_owned(), "--memory"),
+    ];
+    for cap in ["-v", "-d"] {
+        let run = |line: &str| shell(&folder, &format!("ulimit {cap} 1000000; buffon run {line}"));
+        for (line, limit) in &cases {
+            assert!(refusal_of(&run(line)).contains(limit), "{line}");
+        }
+        let thinned = crate::support::report_of(&run(
+            "mcmc '-x^2' --init x=0 --draws 1e9 --stop-after 9 --format json",
+        ));
+        assert!(thinned.0["command"].as_str().unwrap().contains("--thin"));
+    }
+}

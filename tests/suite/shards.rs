@@ -63,6 +63,23 @@ const TRIALS: [&str; 7] =
     ["needle", "estimate", "sampling", "coverage", "power", "bootstrap", "permute"];
 
 #[test]
+fn a_power_study_in_8_shards_merges_to_the_unsplit_result() {
+    let study = "power --test t,wilcoxon,sign --n 10,20 --effect 0:1:0.5 --draws 20_001 --seed 7";
+    assert_merges(&Folder::new(), study, 8);
+}
+
+#[test]
+fn changed_data_are_refused() {
+    let line = "bootstrap a.csv --stat 'median(x)' --resamples 5000";
+    let folder = Folder::new().with("a.csv", "x\n1\n4\n2\n8\n5\n");
+    assert_merges(&folder, line, 2);
+    let folder = folder.with("a.csv", "x\n1\n4\n2\n9\n5\n");
+    assert!(refusal_of(&merge(&folder, [1, 2])).contains("data have changed"));
+    shard(&folder, line, 2, 2);
+    assert!(refusal_of(&merge(&folder, [1, 2])).contains("data differ"));
+}
+
+#[test]
 fn there_may_be_more_shards_than_blocks() {
     assert_merges(&Folder::new(), "needle --draws 9000", 5);
     assert_merges(&Folder::new(), "needle --draws 10", 2);
