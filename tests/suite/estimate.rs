@@ -11,7 +11,7 @@ fn error_of(p: f64) -> f64 {
 
 #[test]
 fn needles_cross_as_often_as_quadrature_says() {
-    for (length, exact) in [(0.8, 1.6 / PI), (2.5, 0.870_890_521_964_4)] {
+    for (length, exact) in [(0.8, 1.6 / PI), (2.5, 0.870_890_522_160_045)] {
         let found = report(&format!("needle --length {length} --spacing 1"));
         found.assert_near("exact", exact, 1e-12).assert_near(
             "probability",
