@@ -1,8 +1,8 @@
 //! Statistics as functions of slices.
 
 pub mod diagnostics;
-mod fences;
 pub mod em;
+mod fences;
 mod histogram;
 pub mod hypothesis;
 pub mod intervals;

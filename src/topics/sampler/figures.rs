@@ -14,7 +14,9 @@ use crate::topics::chains::figures::{Standard, traces};
 use crate::topics::chains::{Draws, Overview};
 
 /// The latest steps that the path shows.
-const PATH: usize = 30;
+const PATH: usize = 16;
+/// The kept draws after which the traces are scaled to them, and no longer to warm-up.
+const SETTLED: usize = 100;
 
 pub struct Figures {
     landscape: Option<Landscape>,
@@ -53,6 +55,8 @@ impl Figures {
         let mut trace = if views.len() > 1 { by_step(views, focus) } else { traces(view, focus) };
         if view.is_warming_up() {
             trace.x.label = "warm-up".to_owned();
+        } else if views.len() == 1 && view.start > 0 && view.length() >= SETTLED {
+            trace.y.range = Some(Bins::covering(&sample(view, focus), &[]).range());
         }
         let mut figures = vec![trace, histogram, rhat, autocorrelation, ranks, variances];
         if parameters > 1 {

@@ -46,11 +46,14 @@ impl Reporter {
 
         if plan.method.rejects() {
             self.add_acceptance(view, &mut report);
+            if views.len() == 1 {
+                advise_on_step(view, &mut report);
+            }
         }
         if let Some(table) = comparison {
             let step = figures::step_name(plan.steps[best]);
             report.summary =
-                format!("Step {step} mixes best, so the results are its own. {}", report.summary);
+                format!("Step {step} mixes best, and the results are its own. {}", report.summary);
             report.tables.insert(0, table.into());
         }
         add_notes(view, &mut report);
@@ -73,37 +76,53 @@ impl Reporter {
         if self.rates.last().is_none_or(|last| view.iteration > last.0 + last.0 / 8) {
             self.rates.push((view.iteration, rate));
         }
+        // Acceptances are only weakly correlated, so the binomial error is about right.
+        let (error, trend) =
+            (view.acceptance().standard_error(), self.rates.iter().map(|each| each.1));
         report.results.insert(
             0,
-            Entry::new("acceptance", "accepted", rate).trend(self.rates.iter().map(|each| each.1)),
+            Entry::new("acceptance", "accepted", rate).mcse("acceptance_mcse", error).trend(trend),
         );
-        report.results.insert(1, Entry::new("rejection", "rejected", 1.0 - rate));
+        report.results.insert(
+            1,
+            Entry::new("rejection", "rejected", 1.0 - rate).mcse("rejection_mcse", error),
+        );
         if plan.kernel.increments == 1 {
-            let steps = view.chains.iter().map(|chain| chain.walk.step(0));
-            report.add(Entry::new("step", "step", steps.sum::<f64>() / view.chains.len() as f64));
-        }
-        let (low, high) = if plan.kernel.increments == 1 { (0.2, 0.6) } else { (0.15, 0.5) };
-        let is_judged =
-            plan.kernel.increments > 0 && !view.is_warming_up() && view.acceptance().trials >= 200;
-        if is_judged && !(low..=high).contains(&rate) {
-            let remedy = match (plan.steps[0], rate < low) {
-                (Steps::Tuned, _) => "Give a longer --warmup to tune the step in, or a --step",
-                (_, true) => "Make --step smaller",
-                (_, false) => "Make --step larger",
-            };
-            let (size, accepted) = (if rate < low { "large" } else { "small" }, percent(rate));
-            let advice = format!("The step is too {size}: {accepted} of proposals are accepted.");
-            let usual = format!(
-                "A random walk here does best accepting {} to {}",
-                percent(low),
-                percent(high)
-            );
-            report.note("step-size", format!("{advice} {usual}. {remedy}."));
-            if report.notes.len() > 1 {
-                report.summary = format!("{advice} {}", report.summary);
-            }
+            let step = view.chains.iter().map(|chain| chain.walk.step(0)).sum::<f64>()
+                / view.chains.len() as f64;
+            report.add(if plan.steps == [Steps::Tuned] {
+                Entry::new("step", "step", step)
+            } else {
+                Entry::unlisted("step", step)
+            });
         }
     }
+}
+
+/// Says which way to move a random walk's step, and says it first if the chains are in trouble.
+fn advise_on_step(view: &View, report: &mut Report) {
+    let (plan, acceptance) = (view.plan, view.acceptance());
+    let (low, high) = if plan.kernel.increments == 1 { (0.2, 0.6) } else { (0.15, 0.5) };
+    let is_judged = plan.kernel.increments > 0 && !view.is_warming_up() && acceptance.trials >= 200;
+    if !is_judged || (low..=high).contains(&acceptance.rate()) {
+        return;
+    }
+    let (size, way) =
+        if acceptance.rate() < low { ("large", "smaller") } else { ("small", "larger") };
+    let remedy = match plan.steps[0] {
+        Steps::Tuned => "Give a longer --warmup to tune it in, or a --step".to_owned(),
+        Steps::Fixed(_) => format!("Make --step {way}"),
+    };
+    let advice = format!(
+        "The step is too {size}: {} of proposals are accepted.",
+        percent(acceptance.rate())
+    );
+    let usual =
+        format!("A random walk here does best accepting {} to {}", percent(low), percent(high));
+    if report.notes.iter().any(|note| matches!(note.code, "not-converged" | "low-ess")) {
+        report.summary = format!("{advice} {}", report.summary);
+    }
+    report.note("step-size", format!("{advice} {usual}. {remedy}."));
 }
 
 fn number(report: &Report, key: &str) -> f64 {
