@@ -108,9 +108,13 @@ OTHERS = [
     Case("regression: lasso", 300, "regression {rows} --x x,count,time --y y --lasso 0.05"),
     Case("markov", 1_000_000, "markov --example bottleneck --draws {n}"),
     Case("mcmc: random walk", 50_000, RAYLEIGH),
-    Case("mcmc: metropolis", 50_000, RAYLEIGH + " --sampler metropolis --proposal 'x ~ laplace(x)'"),
+    Case(
+        "mcmc: metropolis", 50_000, RAYLEIGH + " --sampler metropolis --proposal 'x ~ laplace(x)'"
+    ),
     Case("mcmc: hastings", 50_000, RAYLEIGH + " --sampler hastings --proposal 'x ~ gamma(4, 4/x)'"),
-    Case("mcmc: independence", 50_000, RAYLEIGH + " --sampler independence --proposal 'x ~ chisq(3)'"),
+    Case(
+        "mcmc: independence", 50_000, RAYLEIGH + " --sampler independence --proposal 'x ~ chisq(3)'"
+    ),
     Case("mcmc: many rows", 1000, "mcmc " + REGRESSION + " --data {rows}"),
     Case("gibbs: two variables", 50_000, "gibbs --example beta-binomial --draws {n}"),
     Case("gibbs: change point", 5000, "gibbs --example change-point --draws {n}"),

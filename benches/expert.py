@@ -11,6 +11,7 @@ import numba
 import numpy as np
 from numpy.random import Generator
 from scipy import stats
+
 from usual import MIXTURE_START, Floats, diagnose_draws, generator, read
 
 CORES = len(os.sched_getaffinity(0))

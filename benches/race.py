@@ -16,9 +16,10 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import expert
 import numpy as np
 import polars
+
+import expert
 import product
 import usual
 
@@ -52,7 +53,11 @@ ENTRIES = [
     ),
     Entry("needle", "needle", 50_000_000, "needle --length 0.8 --draws {size}", "probability"),
     Entry(
-        "t-power", "t_power", 5_000_000, "power --test t --n 20 --effect 0.5 --draws {size}", "t.rate"
+        "t-power",
+        "t_power",
+        5_000_000,
+        "power --test t --n 20 --effect 0.5 --draws {size}",
+        "t.rate",
     ),
     bootstrap("boot-mean", "boot_mean", 200_000, "pairs-1000.csv --stat 'mean(x)'"),
     bootstrap("boot-mean-large", "boot_mean", 10_000, "pairs-20000.csv --stat 'mean(x)'"),
@@ -137,7 +142,9 @@ def race(entry: Entry, binary: Path, folder: Path, runs: int) -> dict[str, float
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("words", nargs="*", help="race only the entries whose name has one of these")
+    parser.add_argument(
+        "words", nargs="*", help="race only the entries whose name has one of these"
+    )
     parser.add_argument("--binary", type=Path, default=product.BINARY)
     parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
@@ -150,7 +157,9 @@ def main() -> None:
         for entry in ENTRIES:
             if any(word in entry.name for word in options.words or [""]):
                 seconds = race(entry, options.binary.resolve(), Path(folder), options.runs)
-                library, loop, ours = (seconds.get(s, math.nan) for s in ["usual", "expert", "buffon"])
+                library, loop, ours = (
+                    seconds.get(s, math.nan) for s in ["usual", "expert", "buffon"]
+                )
                 times = f"{library:.2f} | {loop:.2f} | {ours:.3f}"
                 line = f"| {entry.name} | {times} | {library / ours:.1f} | {loop / ours:.1f} |"
                 print(line.replace(" nan ", " "), flush=True)
