@@ -1,4 +1,4 @@
-"""Each race entry as a loop written for that one problem, compiled by Numba and run on every core."""
+"""Each race entry as a Numba loop written for that one problem, and run on every core."""
 
 import math
 import os

@@ -1,4 +1,4 @@
-"""Times every case of cases.py at a small size, a usual one and ten times that. Needs only Python."""
+"""Times each case of cases.py at a small size, a usual one and ten times that."""
 
 import argparse
 import shlex
