@@ -18,13 +18,13 @@ use ratatui::style::{Color, Modifier};
 use svg::node::element::{Element, Group, Path, Rectangle, Text};
 use svg::{Document, Node};
 
-const TOPICS: [&str; 4] = ["mcmc", "needle", "estimate", "markov"];
+const TOPICS: [&str; 4] = ["mcmc", "needle", "sampling", "bootstrap"];
 const SCREEN: Rect = Rect::new(0, 0, 100, 28);
 /// In pixels.
 const CELL: (u16, u16) = (8, 16);
-const FRAMES: u32 = 7;
+const FRAMES: u32 = 5;
 /// The seconds for which a frame stays, and the last of a topic.
-const STAY: (f64, f64) = (0.45, 2.6);
+const STAY: (f64, f64) = (0.55, 2.6);
 const PAPER: &str = "#14161b";
 
 fn main() -> Result<()> {

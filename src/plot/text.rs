@@ -34,7 +34,8 @@ impl Look {
     pub fn text(self, text: &str) -> String {
         let table = self.pick(&[][..], CONSOLE, SPELLINGS);
         let (mut shown, mut script) = (String::with_capacity(text.len()), None);
-        for letter in text.chars().map(printable) {
+        let mut letters = text.chars().map(printable).peekable();
+        while let Some(letter) = letters.next() {
             if letter.is_ascii() || self.glyphs == Glyphs::Braille {
                 shown.push(letter);
                 script = None;
@@ -42,7 +43,19 @@ impl Look {
             }
             let sign = SCRIPTS.iter().find(|each| each.1.contains(letter)).map(|each| each.0);
             match table.iter().find(|each| each.0.contains(letter)) {
-                Some((_, spelling)) => shown.push_str(spelling),
+                Some((_, spelling)) => {
+                    // A name is set apart from its neighbours, so that πa is not one word.
+                    let is_name = spelling.len() > 1 && spelling.starts_with(char::is_alphabetic);
+                    let is_letter = |other: Option<char>| {
+                        is_name && other.is_some_and(|other| other.is_ascii_alphabetic())
+                    };
+                    shown.extend(is_letter(shown.chars().last()).then_some(' '));
+                    shown.push_str(spelling);
+                    shown.extend(
+                        is_letter(letters.peek().copied().filter(|_| !spelling.ends_with(' ')))
+                            .then_some(' '),
+                    );
+                }
                 None if self.glyphs == Glyphs::Blocks => shown.push(letter),
                 None => {
                     shown.extend(sign.filter(|_| sign != script));
@@ -128,6 +141,7 @@ mod tests {
     fn mathematics_is_spelled_in_ascii() {
         let look = Look { glyphs: Glyphs::Ascii, ..Look::default() };
         assert_eq!(look.text("θ̂ ± σ² ≤ 10⁻¹², xᵢⱼ"), "theta_hat +/- sigma^2 <= 10^-12, x_ij");
+        assert_eq!(look.text("πa dθ √n"), "pi a d theta sqrt n");
         assert!(look.text("身高 naïve 🎲").is_ascii());
     }
 

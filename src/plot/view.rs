@@ -31,9 +31,11 @@ impl View {
             let fence = if matches!(mark, Mark::Dots(_)) { fence(mark) } else { None };
             across.cover(points.iter().map(|point| along(&figure.x.scale, point.0)), fence);
         }
-        let has_points = layers().any(|(mark, _)| matches!(mark, Mark::Dots(_) | Mark::Markers(_)));
-        let has_rules = layers().any(|(mark, _)| matches!(mark, Mark::Intervals(_)));
-        let x = across.range(&figure.x, if has_points || has_rules { 0.03 } else { 0.0 });
+        let has_points = layers().any(|(mark, _)| {
+            matches!(mark, Mark::Dots(_) | Mark::Markers(_) | Mark::Label(..) | Mark::Intervals(_))
+        });
+
+        let x = across.range(&figure.x, if has_points { 0.03 } else { 0.0 });
         for (layer, points) in
             figure.layers.iter().zip(&corners).filter(|each| !is_outgrown(each.0, figure))
         {

@@ -20,8 +20,10 @@ use super::terminal;
 const FRAME: Duration = Duration::from_millis(34);
 /// Bytes per second for each cell of the screen, which is 30 kB/s at 80 by 24.
 const BANDWIDTH: f64 = 15.6;
-/// The share of that for a terminal that gives no receipts, whose link may be slow.
-const BLIND_SHARE: f64 = 0.28;
+/// The share of that where no receipts come from the far end, so that the link may be slow.
+const BLIND_SHARE: f64 = 0.2;
+/// The bytes of an answer to a key that hold no later frame back.
+const TRIFLE: usize = 400;
 /// The longest that a write should spend on the link.
 const TRANSIT: Duration = Duration::from_millis(70);
 const REQUEST_RECEIPT: &[u8] = b"\x1b[5n";
@@ -42,6 +44,12 @@ pub struct Link {
     next_frame: Instant,
 }
 
+/// Over SSH, tmux and screen would give the receipts themselves, from this side of the link.
+fn is_relayed() -> bool {
+    let is_set = |name| std::env::var_os(name).is_some();
+    is_set("SSH_CONNECTION") && (is_set("TMUX") || is_set("STY"))
+}
+
 impl Link {
     pub fn new(area: Rect) -> Self {
         Self {
@@ -50,7 +58,7 @@ impl Link {
             must_clear: true,
             in_flight: VecDeque::new(),
             round_trip: None,
-            asks: cfg!(unix),
+            asks: cfg!(unix) && !is_relayed(),
             portion: 150,
             next_frame: Instant::now(),
         }
@@ -115,12 +123,15 @@ impl Link {
         let share = if self.asks || cfg!(windows) { 1.0 } else { BLIND_SHARE };
         let rate = share * BANDWIDTH * f64::from(self.area().area().max(80 * 24));
         let cost = Duration::from_secs_f64(bytes.len() as f64 / rate);
-        let is_whole = self.unsent.is_empty();
-        self.next_frame =
-            Instant::now() + if is_whole && !is_urgent { cost.max(FRAME) } else { cost };
-        if is_urgent {
-            self.next_frame = self.next_frame.min(Instant::now() + FRAME);
+        let now = Instant::now();
+        self.next_frame = match is_urgent {
+            // The picture that a key changes should follow at once.
+            true if self.asks || bytes.len() < TRIFLE => now + cost.min(FRAME),
+            true => self.next_frame.max(now) + cost.min(8 * FRAME),
+            false if self.unsent.is_empty() => now + cost.max(FRAME),
+            false => now + cost,
         }
+        .min(now + cost.max(20 * FRAME));
         terminal::write(&bytes)
     }
 

@@ -3,6 +3,8 @@
 use crossterm::event::KeyCode::{self, *};
 use crossterm::event::{KeyEvent, KeyModifiers};
 
+use crate::plot::Look;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
     Quit,
@@ -67,7 +69,7 @@ pub enum Key {
 
 pub struct Binding {
     pub scope: Scope,
-    pub shown: &'static str,
+    shown: &'static str,
     /// For the help page, which leaves out those that have none.
     pub help: &'static str,
     /// For the bottom line, with how soon it gives way there: 0 never does.
@@ -170,6 +172,13 @@ pub static BINDINGS: &[Binding] = bindings! {
     Always "ctrl-z" "Suspend" { Key::Control('z') => Suspend, Key::Control('l') => Repaint }
     Always "q" "Quit (or ctrl-c)" ("quit" 0) { letter('q') => Quit, Key::Control('c') => Quit }
 };
+
+impl Binding {
+    /// Its keys as this terminal can show them.
+    pub fn label(&self, look: Look) -> String {
+        look.text(&self.shown.replace("←→", look.pick("←→", "←→", "<>")))
+    }
+}
 
 impl Key {
     /// Windows reports AltGr as Control with Alt, and that is how some keyboards type `[` or `~`.

@@ -104,7 +104,7 @@ pub fn keys(app: &App, pen: &mut Pen, mut area: Rect) {
             _ => word,
         };
         let rank = if action == Action::Step && app.tab.is_paused() { 2 } else { rank };
-        Some((pen.look.text(binding.shown), word, rank, action))
+        Some((binding.label(pen.look), word, rank, action))
     };
     let mut hints: Vec<_> = in_force(&scopes).filter(is_hinted).filter_map(hint).collect();
     while hints.iter().map(|hint| width(&hint.0) + hint.1.len() + 3).sum::<usize>()

@@ -68,9 +68,9 @@ impl Writer<'_> {
                 self.is_code = true;
             }
             Event::End(end @ (TagEnd::Paragraph | TagEnd::CodeBlock | TagEnd::List(_))) => {
+                self.is_code = false;
                 self.flush();
                 self.lists.pop_if(|_| matches!(end, TagEnd::List(_)));
-                self.is_code = false;
                 if self.lines.last().is_some_and(|line| !line.spans.is_empty()) {
                     self.lines.push(Line::default());
                 }

@@ -55,17 +55,18 @@ impl App {
             Some(words) => lesson::draw(self, pen, top, words),
             None => bars::tabs(self, pen, top),
         }
-        let (field, has_notes) = self.draw_body(pen, body);
+        let lent = status.len() as u16 - status::least(self, area);
+        let (field, has_notes) = self.draw_body(pen, body, lent);
         pen.lines(bottom, if has_notes { status::lines(self, pen, area, true) } else { status });
         dialog::draw(self, pen, body.union(bottom), field);
         bars::keys(self, pen, keys);
     }
 
     /// Returns the row under the chosen setting, and whether the notes were drawn.
-    fn draw_body(&mut self, pen: &mut Pen, body: Rect) -> (u16, bool) {
+    fn draw_body(&mut self, pen: &mut Pen, body: Rect, lent: u16) -> (u16, bool) {
         // A lesson keeps the settings in view, for a question from the room.
         if self.tab.is_zoomed && self.presenting().is_none() {
-            panes::draw(&mut self.tab, pen, body);
+            panes::draw(&mut self.tab, pen, body, lent);
             return (body.y, false);
         }
         let width = (body.width / 8 + 17).min(44).min(body.width * 2 / 5);
@@ -80,7 +81,7 @@ impl App {
             lesson::question(self, pen, right);
             return (field, false);
         }
-        panes::draw(&mut self.tab, pen, right);
+        panes::draw(&mut self.tab, pen, right, lent);
         (field, results::draw(&self.tab, pen, pen::below(left, used)))
     }
 }

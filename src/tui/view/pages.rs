@@ -38,8 +38,8 @@ pub fn of(subject: &Subject, app: &App, pen: &Pen, room: u16) -> (String, Vec<Li
 fn keys(pen: &Pen, room: u16) -> Vec<Line<'static>> {
     const COLUMN: usize = 37;
     let entry = |binding: &Binding| {
-        let key = pen
-            .styled(pad(&pen.look.text(binding.shown), 7), pen.look.style(Ink::Series(0)).bold());
+        let key =
+            pen.styled(pad(&binding.label(pen.look), 7), pen.look.style(Ink::Series(0)).bold());
         [key, Span::raw(pad(binding.help, COLUMN - 7))]
     };
     let entries: Vec<_> =

@@ -23,14 +23,18 @@ struct Shelf {
     most: u16,
 }
 
-pub fn draw(tab: &mut Tab, pen: &mut Pen, area: Rect) {
+/// Rows that are `lent` for a while to the lines below make the panes shorter, but not fewer.
+pub fn draw(tab: &mut Tab, pen: &mut Pen, area: Rect, lent: u16) {
     let mut steady = std::mem::take(&mut tab.steady);
     if let Some(report) = tab.report() {
         let panes = tab.panes();
         let chosen = tab.pane.map(|pane| pane.min(panes.len().saturating_sub(1)));
         let places = match chosen {
             Some(chosen) if tab.is_zoomed && !panes.is_empty() => vec![(chosen, area)],
-            _ => arrange(report, &panes, chosen, area, pen.look),
+            _ => {
+                let usual = Rect { height: area.height + lent.min(2), ..area };
+                place(&arrange(report, &panes, chosen, usual, pen.look), area)
+            }
         };
         for &(index, place) in &places {
             pen.targets.push((place, Target::Pane(index)));
@@ -60,8 +64,8 @@ fn arrange(
     chosen: Option<usize>,
     area: Rect,
     look: Look,
-) -> Vec<(usize, Rect)> {
-    let gap = u16::from(area.height >= 28);
+) -> Vec<Shelf> {
+    let gap = gap(area);
     let attempt = |count: usize| {
         let mut shown: Vec<usize> = (0..count).collect();
         shown[count - 1] = chosen.unwrap_or(0).max(count - 1);
@@ -83,8 +87,17 @@ fn arrange(
             .map(|abreast| shelve(report, panes, &shown, (figures, abreast), area, look))
             .find(fits)
     };
-    let shelves = (1..=panes.len().min(12)).rev().find_map(attempt).unwrap_or_default();
-    let heights = heights(&shelves, area.height - gap * shelves.len().saturating_sub(1) as u16);
+    (1..=panes.len().min(12)).rev().find_map(attempt).unwrap_or_default()
+}
+
+/// The blank rows between shelves.
+fn gap(area: Rect) -> u16 {
+    u16::from(area.height >= 28)
+}
+
+fn place(shelves: &[Shelf], area: Rect) -> Vec<(usize, Rect)> {
+    let gap = gap(area);
+    let heights = heights(shelves, area.height - gap * shelves.len().saturating_sub(1) as u16);
     let rows =
         Layout::vertical(heights.into_iter().map(Constraint::Length)).spacing(gap).split(area);
     let places = shelves.iter().zip(rows.iter()).flat_map(|(shelf, &row)| {
@@ -135,6 +148,13 @@ fn shelve(
 /// Each shelf gets its least, and the rest is dealt out a row at a time, the first getting more.
 fn heights(shelves: &[Shelf], total: u16) -> Vec<u16> {
     let mut heights: Vec<u16> = shelves.iter().map(|shelf| shelf.least.min(total)).collect();
+    for _ in total..heights.iter().sum() {
+        // The last figure that can spare a row gives it.
+        let can_spare =
+            |&index: &usize| heights[index] > 6 && heights[index] != shelves[index].most;
+        let index = (0..shelves.len()).rfind(can_spare).unwrap_or(0);
+        heights[index] = heights[index].saturating_sub(1);
+    }
     for _ in heights.iter().sum()..total {
         let growing = (0..shelves.len()).filter(|&index| heights[index] < shelves[index].most);
         let claim = |&index: &usize| u32::from(heights[index]) * if index == 0 { 4 } else { 5 };

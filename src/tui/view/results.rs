@@ -107,7 +107,7 @@ fn add_sparkline(
     let length = (room / 4).clamp(6, 12);
     // A number with an error grows as the run goes on, and its sparkline should not move.
     let has_room = |(index, line): &(usize, &Line)| {
-        line.width().max(if *index == 0 && entry.mcse.is_some() { names + 19 } else { 0 }) + length
+        line.width().max(if *index == 0 && entry.mcse.is_some() { names + 16 } else { 0 }) + length
             < room
     };
     let place = match rows.iter().enumerate().find(has_room) {

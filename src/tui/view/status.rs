@@ -9,18 +9,22 @@ use crate::plot::text::width;
 use crate::report::{Ink, Report};
 use crate::tui::App;
 
+/// The rows that are always kept for them.
+pub fn least(app: &App, screen: Rect) -> u16 {
+    if screen.height < 30 && app.presenting().is_some() { 1 } else { 2 }
+}
+
 /// Their number does not depend on `has_notes`, which says that the notes are in view elsewhere.
 pub fn lines(app: &App, pen: &Pen, screen: Rect, has_notes: bool) -> Vec<Line<'static>> {
     let report = app.tab.report().filter(|_| !app.is_asking());
-    let least = match screen.height {
-        ..30 if app.presenting().is_some() => 1,
-        _ => 2,
-    };
+
     let account = report.iter().flat_map(|report| &report.account).filter(|_| app.tab.is_paused());
     let account = account.flat_map(|line| pen.wrapped(line, screen.width, BOLD));
     let mut lines: Vec<_> = account.take(4).collect();
     let mut remark = remark(app, pen, screen.width);
-    let height = least.max(lines.len() + remark.len().max(1));
+    // On a small screen, an account of several lines takes the summary's place.
+    let summary_rows = usize::from(screen.height >= 30 || lines.len() < 2);
+    let height = usize::from(least(app, screen)).max(lines.len() + remark.len().max(summary_rows));
     if remark.is_empty() && !has_notes && height > lines.len() + 1 {
         remark.extend(report.and_then(|report| note(report, pen, screen.width.into())));
     }
