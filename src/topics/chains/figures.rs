@@ -159,7 +159,7 @@ pub fn rhat(history: &[Variances]) -> Figure {
 pub fn variances(history: &[Variances]) -> Figure {
     let top = 1.1 * settled_maximum(history, |at| at.pooled().max(at.within));
     let y = Axis { range: (top > 0.0).then_some((0.0, top)), ..Axis::default() };
-    Figure::new("Within and between", Axis::new("iteration", Scale::Whole), y)
+    Figure::new("Variance", Axis::new("iteration", Scale::Whole), y)
         .with(Ink::Plain, by_iteration(history, |at| at.within))
         .named("within chains")
         .with(Ink::Accent, by_iteration(history, |at| at.between))

@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::refuse;
 use crate::report::number::significant;
 use crate::report::{Column, Entry, Ink, Report, Table};
+use crate::stats::diagnostics::MIN_DRAWS;
 use crate::task::Task;
 
 pub const QUANTILES: Setting =
@@ -82,7 +83,10 @@ impl Overview {
         self.latest = None;
         let ended = self.sweep.advance(draws, &self.probabilities, budget, task)?;
         let length = self.sweep.length;
-        if ended && self.history.last().is_none_or(|(before, ..)| length > before + before / 8) {
+        if ended
+            && length >= MIN_DRAWS
+            && self.history.last().is_none_or(|(before, ..)| length > before + before / 8)
+        {
             let verdict = Verdict::of(draws.names(), &self.sweep.summaries, draws.chains());
             self.history.push((length, verdict.max_rhat(), verdict.min_ess_bulk()));
         }
@@ -112,7 +116,7 @@ impl Overview {
         let (rhats, sizes): (Vec<f64>, Vec<f64>) = self
             .history
             .iter()
-            .filter(|each| each.1.is_finite())
+            .filter(|_| self.history.len() > 2)
             .map(|each| (each.1, each.2))
             .unzip();
         report

@@ -58,12 +58,10 @@ impl Shown {
             None => Entry::unlisted("divergences", 0_u64),
         });
         if let Some(divergent @ 1..) = divergent {
-            let sentence = format!("{} diverged.", self.share(divergent));
-            let note = format!(
-                "Divergences ({divergent}) mean that the sampler cannot enter some region, so \
-                 estimates may be biased. Raise adapt_delta, or reparameterise."
-            );
-            report.note("divergences", note);
+            let sentence = format!("Divergences: {}.", count(divergent as u64));
+            let remedy = "The sampler cannot enter some region, so estimates may be biased. \
+                          Raise adapt_delta, or reparameterise.";
+            report.note("divergences", format!("{} diverged. {remedy}", self.share(divergent)));
             report.summary = match report.notes.iter().any(|note| note.code == "not-converged") {
                 true => format!("{} {sentence}", report.summary),
                 false => format!("{sentence} {}", report.summary),
