@@ -17,7 +17,8 @@ const DELAY: Duration = Duration::from_millis(400);
 const TICK: Duration = Duration::from_millis(100);
 /// How often files that are still growing are looked at.
 const POLL: Duration = Duration::from_millis(250);
-const LENGTH: u64 = 10_000;
+/// Fine enough for the first moments of a long run to give the time left.
+const LENGTH: u64 = 1 << 40;
 
 /// Shows a task's progress until it is dropped.
 pub struct Progress {
@@ -53,7 +54,8 @@ impl Progress {
                     simulation.steps().saturating_sub(first),
                     simulation.total().min(stop).saturating_sub(first),
                 );
-                bar.set_message(format!("{} of {} {unit}", count(steps), count(total)));
+                let waiting = if status == Status::Waiting { ", waiting for more" } else { "" };
+                bar.set_message(format!("{} of {} {unit}{waiting}", count(steps), count(total)));
                 self.task.set_progress(steps as f64 / total as f64);
             }
             if status == Status::Waiting {
@@ -76,7 +78,7 @@ impl Drop for Progress {
 
 /// Paints a bar from another thread, until the sender is dropped.
 fn show(task: Task, doing: &'static str) -> io::Result<(ProgressBar, Sender<()>, JoinHandle<()>)> {
-    let style = ProgressStyle::with_template("{msg} [{wide_bar}] {percent}% {eta} left ");
+    let style = ProgressStyle::with_template("{msg} [{wide_bar}] {percent}%, {eta} left ");
     let bar = ProgressBar::with_draw_target(Some(LENGTH), ProgressDrawTarget::hidden())
         .with_style(style.map_err(io::Error::other)?.progress_chars("=> "))
         .with_message(doing)

@@ -20,7 +20,9 @@ use crate::task::Task;
 pub(super) fn read(name: &str, layout: &Layout, memory: u64, task: &Task) -> Result<Table> {
     let chunks = chunks(layout.body, layout.lines_above);
     let lines: usize = chunks.iter().map(|chunk| chunk.lines).sum();
-    check_memory(name, 8 * lines as u64 * layout.fields.len() as u64, memory)?;
+    // While the pieces are joined, the text is held beside two copies of the values.
+    let values = lines as u64 * layout.fields.len() as u64;
+    check_memory(name, layout.body.len() as u64 + 16 * values, memory)?;
     let done = AtomicUsize::new(0);
     let read = |chunk: &Chunk| {
         let part = Part::read(name, chunk, layout, task);

@@ -130,7 +130,11 @@ fn a_shell_reproduces_a_command_with_any_characters_in_it() {
 fn each_limit_is_refused_under_a_memory_cap_of_1_gb() {
     let folder = Folder::new();
     File::create(folder.path("huge.csv")).unwrap().set_len(600_000_000).unwrap();
+    let folder = folder.with("long.csv", "x\n".to_owned() + &"1\n2\n".repeat(500_000));
     let cases = [
+        // The values alone would fit, but not the copies that reading and diagnosing take.
+        ("jackknife long.csv --stat 'mean(x)' --memory 12M".to_owned(), "--memory"),
+        ("diagnose long.csv --memory 12M".to_owned(), "--memory"),
         (format!("estimate '{}1'", "1 + ".repeat(2_600)), "10,000"),
         (format!("estimate '{}1{}'", "(".repeat(201), ")".repeat(201)), "200"),
         ("estimate 'X ~ normal(0, 1)[10000001]; max(X)'".to_owned(), "limit"),

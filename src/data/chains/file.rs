@@ -198,7 +198,9 @@ impl ChainFile {
         };
         let held: usize = chains.iter().map(|(_, draws)| draws.rows).sum();
         let expected = held + rows.len() + to_come;
-        let values = expected as u64 * format.used.len() as u64 * self.files as u64;
+        // Each thread diagnoses a parameter at a time, with about eight working copies of it.
+        let copies = format.used.len() + 8 * format.used.len().min(rayon::current_num_threads());
+        let values = expected as u64 * copies as u64 * self.files as u64;
         check_memory("holding the draws", 8 * values, memory)?;
 
         let label = |row: &[f64]| format.chain.map_or(0, |field| row[field].to_bits());
