@@ -5,5 +5,5 @@ fn main() -> color_eyre::Result<ExitCode> {
         .panic_section("This is a bug in buffon. Please report it, with the command that you ran.")
         .display_env_section(false)
         .install()?;
-    buffon::cli::main()
+    Ok(buffon::cli::main())
 }

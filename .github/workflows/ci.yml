@@ -14,6 +14,7 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
+      - run: rustup update stable --no-self-update
       - run: .ci/run
 
   build:
@@ -32,7 +33,7 @@ jobs:
             flags: ""
           - os: windows-latest
             target: x86_64-pc-windows-msvc
-            flags: -C target-feature=+crt-static
+            flags: ""
     runs-on: ${{ matrix.os }}
     defaults:
       run:
@@ -43,9 +44,7 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup update stable --no-self-update
       - run: cargo test --locked
-      - run: cargo build --release --locked --target "$TARGET"
-        env:
-          RUSTFLAGS: ${{ matrix.flags }}
+      - run: cargo rustc --release --locked --target "$TARGET" --bin buffon -- ${{ matrix.flags }}
       - run: scripts/archive.sh "$TARGET"
       - uses: actions/upload-artifact@v4
         with:

@@ -1,7 +1,7 @@
 //! The man page: one page for every command and topic, where clap_mangen would make one for each.
 
 use clap::{Arg, Command};
-use clap_mangen::roff::{Roff, bold, italic, roman};
+use roff::{Roff, bold, italic, roman};
 
 use super::commands::{self, EXIT_STATUSES};
 use crate::topics::{self, TOPICS};

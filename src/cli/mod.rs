@@ -32,14 +32,14 @@ enum Exit {
     Interrupted = 130,
 }
 
-/// Runs the process's command line. An error is something that no input explains.
-pub fn main() -> color_eyre::Result<ExitCode> {
+/// Runs the process's command line.
+pub fn main() -> ExitCode {
     let signals = signals::Signals::default();
     let exit = words().and_then(|words| dispatch(&words, &signals)).unwrap_or_else(|error| {
         complain(&error.to_string());
         if signals.task.is_cancelled() { Exit::Interrupted } else { Exit::BadInput }
     });
-    Ok(ExitCode::from(exit as u8))
+    ExitCode::from(exit as u8)
 }
 
 fn words() -> Result<Vec<String>> {

@@ -11,6 +11,9 @@ use crate::refuse;
 /// The simulation stands after the last whole block, and is still to be advanced to its end. The
 /// seed comes from the shards, not from `context`.
 pub fn merge(paths: &[PathBuf], context: &Context) -> Result<(Run, Box<dyn Simulation>)> {
+    // The files are held as text while their tallies are decoded.
+    let bytes: u64 = paths.iter().flat_map(|path| path.metadata()).map(|file| file.len()).sum();
+    context.hold(1.5 * bytes as f64 / 8.0, "the shards")?;
     let shards = gather(paths, context.memory)?;
     let (first_path, first) = &shards[0];
     let run = first.run().map_err(|error| blame(first_path, error))?;
@@ -35,10 +38,9 @@ pub fn merge(paths: &[PathBuf], context: &Context) -> Result<(Run, Box<dyn Simul
 
 /// Every shard of one run, once each and in order.
 fn gather(paths: &[PathBuf], memory: u64) -> Result<Vec<(&Path, Shard)>> {
-    let (mut shards, mut left) = (Vec::new(), memory);
+    let mut shards = Vec::new();
     for path in paths {
-        let text = data::read_text(path, left)?;
-        left = left.saturating_sub(text.len() as u64);
+        let text = data::read_text(path, memory)?;
         // A job that did not finish leaves the empty file that its shell opened.
         if !text.trim().is_empty() {
             shards.push((path.as_path(), Shard::parse(&text).map_err(|error| blame(path, error))?));
