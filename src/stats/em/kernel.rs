@@ -13,6 +13,13 @@ use crate::math::simd::LANES;
 use crate::math::sums::{sum_of, sum_of_pairs};
 
 pub const TILE: usize = 512;
+/// The rows whose exponentials run side by side, to hide their latency.
+const GROUP: usize = 16;
+
+/// A value for each row, aligned so that no vector straddles two cache lines.
+#[derive(Clone)]
+#[repr(align(64))]
+struct Line([f64; TILE]);
 
 /// A component's log of weight × density, in natural units.
 pub enum LogDensity<'a> {
@@ -22,21 +29,21 @@ pub enum LogDensity<'a> {
 
 pub struct Tile {
     /// For each component and row, weight × density over the row's largest.
-    relative: Vec<[f64; TILE]>,
+    relative: Vec<Line>,
     /// The log₂ of each row's largest.
-    top: [f64; TILE],
+    top: Line,
     /// Each row's total of `relative`, then its weight over that total.
-    scale: [f64; TILE],
-    spare: [f64; TILE],
+    scale: Line,
+    spare: Line,
 }
 
 impl Tile {
     pub fn new(components: usize) -> Self {
         Self {
-            relative: vec![[0.0; TILE]; components],
-            top: [0.0; TILE],
-            scale: [0.0; TILE],
-            spare: [0.0; TILE],
+            relative: vec![Line([0.0; TILE]); components],
+            top: Line([0.0; TILE]),
+            scale: Line([0.0; TILE]),
+            spare: Line([0.0; TILE]),
         }
     }
 
@@ -49,18 +56,21 @@ impl Tile {
         weights: Option<&[f64]>,
     ) -> f64 {
         let len = columns[0].len().min(TILE);
-        let (top, totals) = (&mut self.top[..len], &mut self.scale[..len]);
+        let top = &mut self.top.0[..len];
         top.fill(f64::NEG_INFINITY);
-        for (density, logs) in densities.iter().zip(&mut self.relative) {
-            density.evaluate(columns, &mut logs[..len], top, &mut self.spare[..len]);
+        for (density, Line(logs)) in densities.iter().zip(&mut self.relative) {
+            density.evaluate(columns, &mut logs[..len], top, &mut self.spare.0[..len]);
         }
-        totals.fill(0.0);
-        for relative in &mut self.relative {
-            for ((value, top), total) in relative.iter_mut().zip(&*top).zip(&mut *totals) {
-                *value = exp2_negative(*value - top);
-                *total += *value;
+        self.scale.0.fill(0.0);
+        for Line(relative) in &mut self.relative {
+            let groups = relative.as_chunks_mut().0.iter_mut().zip(self.top.0.as_chunks().0);
+            for ((values, top), totals) in
+                groups.zip(self.scale.0.as_chunks_mut().0).take(len.div_ceil(GROUP))
+            {
+                exponentiate(values, top, totals);
             }
         }
+        let (top, totals) = (&mut self.top.0[..len], &mut self.scale.0[..len]);
         let Some(weights) = weights else {
             let loglik = LN_2 * sum_of(top, |log| log) + sum_of_logs(totals);
             for total in totals {
@@ -76,31 +86,32 @@ impl Tile {
     }
 
     pub fn responsibility(&self, component: usize, row: usize) -> f64 {
-        self.relative[component][row] * self.scale[row]
+        self.relative[component].0[row] * self.scale.0[row]
     }
 
     /// Adds each component's share of the loaded rows to its sums.
     #[inline(always)]
     pub fn add_to(&mut self, all_sums: &mut [Sums], columns: &[&[f64]]) {
-        for (sums, relative) in all_sums.iter_mut().zip(&self.relative) {
+        for (sums, Line(relative)) in all_sums.iter_mut().zip(&self.relative) {
             for (a, column) in columns.iter().enumerate() {
                 let centre = sums.centre[a];
-                let [count, first, second] = moments(relative, &self.scale, column, centre);
+                let [count, first, second] = moments(relative, &self.scale.0, column, centre);
                 sums.first[a] += first;
                 sums.second[(a, a)] += second;
                 if a == 0 {
                     sums.count += count;
                     continue;
                 }
-                let shares = relative.iter().zip(&self.scale);
-                for ((out, (relative, scale)), x) in self.spare.iter_mut().zip(shares).zip(*column)
+                let shares = relative.iter().zip(&self.scale.0);
+                for ((out, (relative, scale)), x) in
+                    self.spare.0.iter_mut().zip(shares).zip(*column)
                 {
                     *out = relative * scale * (x - centre);
                 }
                 for (b, other) in columns[..a].iter().enumerate() {
                     let centre = sums.centre[b];
                     sums.second[(a, b)] +=
-                        sum_of_pairs(&self.spare, other, |out, x| out * (x - centre));
+                        sum_of_pairs(&self.spare.0, other, |out, x| out * (x - centre));
                     sums.second[(b, a)] = sums.second[(a, b)];
                 }
             }
@@ -167,8 +178,19 @@ impl LogDensity<'_> {
 fn fill(logs: &mut [f64], top: &mut [f64], values: &[f64], update: impl Fn(f64, f64) -> f64) {
     for ((log, top), &value) in logs.iter_mut().zip(top).zip(values) {
         *log = update(*log, value);
-        *top = if *log > *top { *log } else { *top };
+        // An unconditional store: the compiler would otherwise use a slow masked one.
+        *top = top.max(*log);
     }
+}
+
+#[inline(always)]
+fn exponentiate(values: &mut [f64; GROUP], top: &[f64; GROUP], totals: &mut [f64; GROUP]) {
+    let (mut own, top, mut sums) = (*values, *top, *totals);
+    for lane in 0..GROUP {
+        own[lane] = exp2_negative(own[lane] - top[lane]);
+        sums[lane] += own[lane];
+    }
+    (*values, *totals) = (own, sums);
 }
 
 /// One ln for each 64 values. They lie between 1 and the number of components, so no product overflows.

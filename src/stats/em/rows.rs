@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::math::sums::sum;
 use crate::random::Stream;
 use crate::stats::Moments;
+use crate::task::Task;
 
 #[derive(Clone, Debug)]
 pub struct Rows {
@@ -17,17 +18,17 @@ pub struct Rows {
 
 impl Rows {
     /// One column with few distinct values, such as counts, is held as their frequencies.
-    pub fn new(columns: Vec<Arc<[f64]>>) -> Self {
-        let tabulated = if let [only] = &columns[..] { Self::tabulated(only) } else { None };
+    pub fn new(columns: Vec<Arc<[f64]>>, task: &Task) -> Self {
+        let tabulated = if let [only] = &columns[..] { Self::tabulated(only, task) } else { None };
         tabulated.unwrap_or(Self { columns, weights: None })
     }
 
-    fn tabulated(values: &[f64]) -> Option<Self> {
+    fn tabulated(values: &[f64], task: &Task) -> Option<Self> {
         let most = (values.len() / 2).min(16_384);
         let mut counts = HashMap::new();
         for value in values {
             *counts.entry((value + 0.0).to_bits()).or_insert(0.0) += 1.0;
-            if counts.len() > most {
+            if counts.len() > most || task.is_cancelled() {
                 return None;
             }
         }

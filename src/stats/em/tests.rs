@@ -38,7 +38,7 @@ fn the_likelihood_of_a_mixture_never_falls() {
             let is_whole = family == Family::Poisson || seed % 3 == 0;
             let columns = (0..width)
                 .map(|_| column(len, &mut stream, |x| if is_whole { x.floor() } else { x }));
-            let mixture = Mixture::new(family, Rows::new(columns.collect()), &task);
+            let mixture = Mixture::new(family, Rows::new(columns.collect(), &task), &task);
             for start in mixture.starts(&[size], 3, seed, &task).unwrap() {
                 assert_never_falls(&mixture, start);
             }
@@ -86,9 +86,10 @@ fn the_e_step_matches_a_plain_loop_on_every_processor() {
         let (z, sd) = (x - component.mean[0], component.covariance.sd(0));
         component.weight * crate::math::special::normal_density(z / sd) / sd
     };
-    for rows in
-        [Rows { columns: vec![values.clone()], weights: None }, Rows::new(vec![values.clone()])]
-    {
+    for rows in [
+        Rows { columns: vec![values.clone()], weights: None },
+        Rows::new(vec![values.clone()], &task),
+    ] {
         let mixture = Mixture::new(Family::Normal, rows, &task);
         let start = mixture.start_at(
             [(1.0, 2.0), (9.0, 30.0)].map(|(m, v)| (vec![m].into(), vec![v].into())).to_vec(),

@@ -199,9 +199,11 @@ impl<V: View> Simulation for Fit<V> {
         let trend =
             self.histories[start].iter().take_while(|point| point.0 <= scene.iterations as f64);
         report.add(
-            Entry::new("loglik", "log-lik.", scene.now.loglik).trend(trend.map(|point| point.1)),
+            Entry::new("loglik", "log-lik.", scene.now.loglik)
+                .decimals(3)
+                .trend(trend.map(|point| point.1)),
         );
-        report.add(Entry::new("bic", "BIC", scene.now.bic(model)));
+        report.add(Entry::new("bic", "BIC", scene.now.bic(model)).decimals(3));
         report.add(Entry::new("iterations", "iterations", scene.iterations));
         report.add(Entry::new("converged", "converged", scene.stop == Some(Stop::Converged)));
         report.add(Entry::unlisted("n", model.observations().round() as u64));

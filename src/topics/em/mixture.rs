@@ -28,7 +28,7 @@ pub fn build(
         }
     }
     let (values, names) = (columns.varying()?, columns.names());
-    let mixture = Mixture::new(family, Rows::new(values.clone()), &context.task);
+    let mixture = Mixture::new(family, Rows::new(values.clone(), &context.task), &context.task);
     context.task.check()?;
     if names.len() > 1
         && Covariance::floored(mixture.overall.scatter(), &mixture.floors).is_at_floor

@@ -65,12 +65,16 @@ impl Picture {
         vec![self.scatter(&scene.now.parameters, &shares), responsibilities, histogram]
     }
 
-    /// Where the curves are evaluated: across the bars, and at each mean so that a spike shows.
+    /// Where the curves are evaluated: across the bars, and around each mean so that a spike shows.
     fn grid(&self, family: Family, components: &[Component]) -> Vec<f64> {
         let (low, high) = self.bars.range();
         let across = (0..=200).map(|i| low + (high - low) * f64::from(i) / 200.0);
-        let mut grid: Vec<f64> =
-            across.chain(components.iter().map(|component| component.mean[0])).collect();
+        let around = |component: &Component| {
+            [-3.0, -1.5, 0.0, 1.5, 3.0].map(|z| component.mean[0] + z * component.covariance.sd(0))
+        };
+        let mut grid: Vec<f64> = across
+            .chain(components.iter().flat_map(around).filter(|x| (low..high).contains(x)))
+            .collect();
         for x in &mut grid {
             *x = if family == Family::Poisson { x.round() } else { *x };
             *x = if family == Family::Normal { *x } else { x.max(0.0) };
@@ -91,7 +95,10 @@ impl Picture {
         let curve = |components: &[Component]| {
             let height =
                 |x| components.iter().map(|component| density(family, component, x)).sum::<f64>();
-            Mark::Line(grid.iter().map(|&x| (x, height(x).min(2.0 * top))).collect())
+            // Tails are left out, or they would all overprint along the axis.
+            let drawn =
+                |height: f64| if height > top / 500.0 { height.min(2.0 * top) } else { f64::NAN };
+            Mark::Line(grid.iter().map(|&x| (x, drawn(height(x)))).collect())
         };
         let mut figure =
             Figure::new("Components", self.x_axis(), Axis::linear("").between(0.0, top))

@@ -58,17 +58,20 @@ fn bound_figure<M: Scalar>(
     let (from, to) = (scene.expected.parameters, scene.now.parameters);
     let y = Axis::linear("").between(top - depth, top + 0.08 * depth);
     let path = vec![(to, model.bound(to, scene.expected)), (to, scene.now.loglik)];
+    let path_end = path[1..].iter().copied().filter(|_| to != from).collect();
     Figure::new("Likelihood and bound", Axis::linear(name).between(low, high), y)
         .with(Ink::Exact, Mark::curve((low, high), loglik))
-        .named("log-likelihood")
+        .named("ℓ")
         .with(
-            Ink::Series(0),
+            Ink::Accent,
             Mark::curve((low, high), |parameter| model.bound(parameter, scene.expected)),
         )
         .named("bound")
-        .with(Ink::Accent, Mark::Line(path))
+        .with(Ink::Muted, Mark::Line(path))
         .with(Ink::Series(0), Mark::Markers(vec![(from, scene.expected.loglik)]))
-        .with(Ink::Accent, Mark::Markers(vec![(to, scene.now.loglik)]))
+        .named("E step")
+        .with(Ink::Series(1), Mark::Markers(path_end))
+        .named("M step")
 }
 
 pub fn linkage(settings: &Settings, context: &Context) -> Result<Box<dyn Simulation>> {

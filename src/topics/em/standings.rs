@@ -23,7 +23,7 @@ pub fn describe<V: View>(
             sizes.iter().map(|&start| (size(fit, start).to_string(), start, None)),
         ));
         sizes.clone()
-    } else if fit.is_done() && peaks.len() > 1 {
+    } else if fit.is_done() && peaks.len() > 1 && fit.scene(shown).stop == Some(Stop::Converged) {
         let rows = peaks
             .iter()
             .zip(1..)

@@ -142,7 +142,7 @@ fn path(chain: &Chain, walker: &Walker) -> Figure {
             (step as f64 - walker.steps as f64 + side, walker.state_at(step) as f64 + 1.0)
         })
     };
-    let x = Axis::new("steps ago", Scale::Whole).between(-(SHOWN as f64), 0.5);
+    let x = Axis::new("steps from now", Scale::Whole).between(-(SHOWN as f64), 0.5);
     Figure::new("Latest states", x, state_axis(chain))
         .with(Ink::Series(0), Mark::Line((first..=walker.steps).flat_map(stair).collect()))
 }
