@@ -12,6 +12,7 @@ pub mod moments;
 pub mod order;
 mod proportion;
 pub mod ranks;
+pub mod regression;
 mod replicates;
 mod tail;
 

@@ -14,6 +14,7 @@ mod markov;
 mod mcmc;
 mod needle;
 mod power;
+mod regression;
 pub mod resampling;
 mod sampler;
 mod sampling;
@@ -34,6 +35,7 @@ pub static TOPICS: &[&Topic] = &[
     &power::TOPIC,
     &bootstrap::TOPIC,
     &jackknife::TOPIC,
+    &regression::TOPIC,
     &markov::TOPIC,
     &mcmc::TOPIC,
     &gibbs::TOPIC,

@@ -17,6 +17,7 @@ mod markov;
 mod mcmc;
 mod plot;
 mod power;
+mod regression;
 mod sampling;
 #[cfg(unix)]
 mod servers;

@@ -1,0 +1,275 @@
+//! The response, the predictors and the point of prediction, from what the user typed.
+
+use std::sync::Arc;
+
+use crate::data::{Column, Kind, Table};
+use crate::engine::{Context, Settings};
+use crate::error::{Error, Result};
+use crate::expr::{self, Compiler, Source};
+use crate::refuse;
+use crate::report::Note;
+use crate::report::number::significant;
+use crate::stats::Moments;
+use crate::topics::input::{Input, bind, columns_named};
+
+pub const MAX_TERMS: usize = 300;
+
+pub struct Variables {
+    pub response_name: String,
+    pub response: Arc<[f64]>,
+    pub names: Vec<String>,
+    pub predictors: Vec<Arc<[f64]>>,
+    /// The predictors' values where the mean and a new observation are estimated.
+    pub at: Vec<f64>,
+    /// "speed = 21".
+    pub at_text: String,
+    pub notes: Vec<Note>,
+}
+
+/// A column, or an expression of columns.
+struct Variable {
+    name: String,
+    /// `None` for a plain column.
+    source: Option<Source>,
+    /// Each as typed, with its position.
+    columns: Vec<(String, usize)>,
+}
+
+impl Variable {
+    fn column(table: &Table, index: usize) -> Self {
+        let name = table.columns[index].name.clone();
+        Self { name: name.clone(), source: None, columns: vec![(name, index)] }
+    }
+
+    fn parse(table: &Table, text: &str) -> Result<Self> {
+        if table.has(text) {
+            return Ok(Self::column(table, table.position(text)?));
+        }
+        let source = expr::parse(text)?;
+        let name = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        Ok(Self { name, columns: columns_named(table, &source)?, source: Some(source) })
+    }
+
+    fn evaluate(&self, columns: &[Column], memory: u64) -> Result<Arc<[f64]>> {
+        let Some(source) = &self.source else { return columns[self.columns[0].1].numbers() };
+        let mut compiler = Compiler::new(memory);
+        for (name, index) in &self.columns {
+            bind(&mut compiler, name, &columns[*index])?;
+        }
+        let (term, rows) =
+            (compiler.term(source)?, self.columns.first().map(|(_, index)| columns[*index].len()));
+        match compiler.graph.values(term.id) {
+            Some(values) if Some(values.len()) == rows => Ok(Arc::clone(values)),
+            _ => refuse!("`{}` must give one value for each row", self.name),
+        }
+    }
+
+    /// Its values, which are finite and vary.
+    fn values(&self, table: &Table, memory: u64) -> Result<Arc<[f64]>> {
+        let (values, name) = (self.evaluate(&table.columns, memory)?, &self.name);
+        if let Some(row) = values.iter().position(|value| !(0.0..1e100).contains(&value.abs())) {
+            let (value, place) = (significant(values[row], 5), table.place(row));
+            refuse!(
+                "`{name}` is {value} on {place}, but must be finite and under 1e100; --where can leave such rows out"
+            );
+        }
+        if values.iter().all(|value| (value - values[0]).abs() < 1e-100) {
+            refuse!("`{name}` is constant");
+        }
+        Ok(values)
+    }
+
+    /// One predictor or, for a column of text, an indicator of each level but the first in sorted order.
+    fn predictors(&self, table: &Table, context: &Context) -> Result<Vec<(String, Arc<[f64]>)>> {
+        let column = self.columns.first().map(|(_, index)| &table.columns[*index]);
+        let is_text = |column: &&Column| self.source.is_none() && column.kind() == Kind::Text;
+        let Some(factor) =
+            column.filter(is_text).map(Column::factor).filter(|factor| factor.levels.len() > 1)
+        else {
+            return Ok(vec![(self.name.clone(), self.values(table, context.memory)?)]);
+        };
+        if factor.levels.len() > MAX_TERMS {
+            refuse!("`{}` is text with more labels than the limit of {MAX_TERMS} terms", self.name);
+        }
+        context.hold((factor.levels.len() * factor.codes.len()) as f64, "the indicators")?;
+        let mut levels: Vec<(&String, u32)> = factor.levels.iter().zip(0..).collect();
+        levels.sort_by_key(|(level, _)| level.to_lowercase());
+        let indicator = |&(level, code): &(&String, u32)| {
+            (
+                format!("{}={level}", self.name),
+                factor.codes.iter().map(|&each| f64::from(each == code)).collect(),
+            )
+        };
+        Ok(levels[1..].iter().map(indicator).collect())
+    }
+}
+
+impl Variables {
+    pub fn read(settings: &Settings, context: &Context) -> Result<Self> {
+        let mut input = Input::load(settings, context)?;
+        let (y, xs) = choose(&mut input, settings)?;
+        input.drop_missing(&positions(xs.iter().chain([&y])))?;
+        let table = &input.table;
+        let response = y.values(table, context.memory).map_err(|error| error.of("y"))?;
+        let mut named = Vec::new();
+        for x in &xs {
+            context.task.check()?;
+            named.extend(x.predictors(table, context).map_err(|error| error.of("x"))?);
+        }
+        let (names, predictors): (Vec<_>, Vec<_>) = named.into_iter().unzip();
+        let at = predictors.iter().map(|values| Moments::of(values).mean()).collect::<Vec<_>>();
+        let at_text =
+            if names.len() == 1 { assignments(&names, &at) } else { "the means".to_owned() };
+        let mut variables = Self {
+            response_name: y.name,
+            response,
+            names,
+            predictors,
+            at,
+            at_text,
+            notes: input.notes,
+        };
+        settings.read_optional("at", |_| {
+            variables.move_to(settings.numbers("at")?, &xs, table, context.memory)
+        })?;
+        Ok(variables)
+    }
+
+    /// The values are those of the columns, as in R's `newdata`, unless some column is text.
+    fn move_to(
+        &mut self,
+        values: Vec<f64>,
+        xs: &[Variable],
+        table: &Table,
+        memory: u64,
+    ) -> Result<()> {
+        let used = positions(xs.iter());
+        let is_direct = used.iter().any(|&index| table.columns[index].kind() == Kind::Text);
+        let names = if is_direct {
+            self.names.clone()
+        } else {
+            used.iter().map(|&index| table.columns[index].name.clone()).collect()
+        };
+        if values.len() != names.len() {
+            refuse!("--at is one point, with one value for each of: {}", names.join(", "));
+        }
+        self.at_text = assignments(&names, &values);
+        self.at =
+            if is_direct { values } else { self.evaluated_at(&used, &values, xs, table, memory)? };
+        if let Some(a) = self.at.iter().position(|value| !(0.0..1e100).contains(&value.abs())) {
+            refuse!("`{}` is not finite, or is past 1e100, at {}", self.names[a], self.at_text);
+        }
+        let is_outside = |(at, values): (&f64, &Arc<[f64]>)| {
+            values.iter().all(|x| x < at) || values.iter().all(|x| x > at)
+        };
+        if self.at.iter().zip(&self.predictors).any(is_outside) {
+            let message = format!(
+                "{} lies outside the data. The intervals assume that the model holds there.",
+                self.at_text
+            );
+            self.notes.push(Note { code: "extrapolation", message });
+        }
+        Ok(())
+    }
+
+    /// Evaluates the predictors with the point as one more row, which must leave the others alone.
+    fn evaluated_at(
+        &self,
+        used: &[usize],
+        point: &[f64],
+        xs: &[Variable],
+        table: &Table,
+        memory: u64,
+    ) -> Result<Vec<f64>> {
+        let mut columns = table.columns.clone();
+        for (&index, &value) in used.iter().zip(point) {
+            let longer = columns[index].numbers()?.iter().copied().chain([value]).collect();
+            columns[index] = Column::numeric(&columns[index].name, longer);
+        }
+        let evaluate = |(x, values): (&Variable, &Arc<[f64]>)| match x
+            .evaluate(&columns, memory)?
+            .split_last()
+        {
+            Some((last, rest)) if rest == &values[..] => Ok(*last),
+            _ => refuse!(
+                "`{}` depends on the whole column, so it has no value at a new point; write its constants as numbers",
+                x.name
+            ),
+        };
+        xs.iter().zip(&self.predictors).map(evaluate).collect()
+    }
+}
+
+fn assignments(names: &[String], values: &[f64]) -> String {
+    let each = names
+        .iter()
+        .zip(values)
+        .map(|(name, &value)| format!("{name} = {}", significant(value, 6)));
+    each.collect::<Vec<_>>().join(", ")
+}
+
+/// The columns that some variables use, each once, in order.
+fn positions<'a>(variables: impl Iterator<Item = &'a Variable>) -> Vec<usize> {
+    let mut used = Vec::new();
+    for &(_, index) in variables.flat_map(|variable| &variable.columns) {
+        if !used.contains(&index) {
+            used.push(index);
+        }
+    }
+    used
+}
+
+/// Without `--y`, the response is the column `y`, or the last if there is no other choice to make.
+/// Without `--x`, the predictors are the other numeric columns.
+fn choose(input: &mut Input, settings: &Settings) -> Result<(Variable, Vec<Variable>)> {
+    let table = &input.table;
+    let xs = settings.read_optional("x", |text| {
+        let items = if table.has(text) { vec![text] } else { items(text) };
+        items.into_iter().map(|item| Variable::parse(table, item)).collect::<Result<Vec<_>>>()
+    })?;
+    let numeric_besides = |used: Vec<usize>| -> Vec<usize> {
+        (0..table.columns.len())
+            .filter(|index| table.columns[*index].kind() == Kind::Numeric && !used.contains(index))
+            .collect()
+    };
+    let y = match (settings.get("y"), &numeric_besides(positions(xs.iter().flatten()))[..]) {
+        (None, _) if table.has("y") => Variable::parse(table, "y")?,
+        (None, &[y]) => Variable::column(table, y),
+        (None, &[_, y]) if xs.is_none() => Variable::column(table, y),
+        _ => settings.read("y", |text| Variable::parse(table, text))?,
+    };
+    let others = || {
+        numeric_besides(positions([&y].into_iter())).into_iter().map(|x| Variable::column(table, x))
+    };
+    let xs = xs.unwrap_or_else(|| others().collect());
+    if xs.is_empty() {
+        return Err(Error::new(format!(
+            "{} has no other numeric column to predict `{}` from",
+            table.name, y.name
+        ))
+        .of("x"));
+    }
+    if !(settings.has("x") && settings.has("y")) {
+        let names: Vec<_> = xs.iter().map(|x| x.name.as_str()).collect();
+        let message =
+            format!("Fitted {} on {}; --y and --x choose others.", y.name, names.join(", "));
+        input.notes.push(Note { code: "columns", message });
+    }
+    Ok((y, xs))
+}
+
+/// Splits at the commas outside brackets and quotes.
+fn items(text: &str) -> Vec<&str> {
+    let (mut depth, mut quote) = (0, None);
+    let is_break = |letter: char| {
+        match (letter, quote) {
+            (_, Some(open)) => quote = Some(open).filter(|_| letter != open),
+            ('"' | '\'' | '`', None) => quote = Some(letter),
+            ('(' | '[', None) => depth += 1,
+            (')' | ']', None) => depth -= 1,
+            _ => {}
+        }
+        letter == ',' && depth == 0 && quote.is_none()
+    };
+    text.split(is_break).map(str::trim).filter(|item| !item.is_empty()).collect()
+}
