@@ -3,62 +3,94 @@
 //! An index under n is the high half of r·n, and r is drawn again if the low half is under 2ʷ mod n.
 //! It is written by hand because the libraries spend a whole word and a call on each index.
 
-use fearless_simd::{prelude::*, u16x32};
-
 use super::Stream;
 use crate::vectorized;
 
-/// The 16-bit indices in one round of words.
-const ROUND: usize = 32;
+/// The 32-bit draws that are made at once.
+const PART: usize = 512;
+
+/// The high and the low half of a product.
+#[inline(always)]
+fn times(a: u16, b: u16) -> (u16, u16) {
+    (((u32::from(a) * u32::from(b)) >> 16) as u16, a.wrapping_mul(b))
+}
+
+/// Multiplies each draw, given as its two halves, twice by the bound. Each product's overflow is an
+/// index, and the rest replaces the draw. Returns the least high half of those rests.
+#[inline(always)]
+fn split_pairs(
+    highs: &mut [u16],
+    lows: &mut [u16],
+    bounds: &[u16],
+    first: &mut [u16],
+    second: &mut [u16],
+) -> u16 {
+    let mut least = u16::MAX;
+    for ((((high, low), &bound), first), second) in
+        highs.iter_mut().zip(lows).zip(bounds).zip(first).zip(second)
+    {
+        let (mut upper, mut lower) = (*high, *low);
+        for index in [first, second] {
+            let ((top, middle), (carried, bottom)) = (times(upper, bound), times(lower, bound));
+            (upper, lower) = (middle.wrapping_add(carried), bottom);
+            *index = top.wrapping_add(u16::from(upper < carried));
+        }
+        (*high, *low, least) = (upper, lower, least.min(upper));
+    }
+    least
+}
+
+/// Turns draws into indices. Returns whether any may have to be rejected.
+#[inline(always)]
+fn scale(draws: &[u32], out: &mut [u32], first: u32, bound: impl Fn(u32) -> u32) -> bool {
+    let (mut at, mut doubts) = (first, 0);
+    for (index, &draw) in out.iter_mut().zip(draws) {
+        *index = ((u64::from(draw) * u64::from(bound(at))) >> 32) as u32;
+        doubts |= u32::from(draw.wrapping_mul(bound(at)) < bound(at));
+        at = at.wrapping_add(1);
+    }
+    doubts != 0
+}
 
 impl Stream {
-    /// Indices under a bound of at least 1, four from each word.
+    /// Indices under a bound n of at least 1, four from each word. An index under n² is a pair of
+    /// them (Brackett-Rozinsky and Lemire 2024), and its rejections are rare.
     pub fn fill_small_indices(&mut self, bound: u16, out: &mut [u16]) {
-        let threshold = bound.wrapping_neg() % bound;
-        // Where many rounds would hold a reject, redrawing in all costs less than guessing wrong.
-        let rejects_often = threshold > 400;
-        vectorized!(simd => self.with_words(simd, #[inline(always)] |words| {
-            let (bounds, thresholds) = (u16x32::splat(simd, bound), u16x32::splat(simd, threshold));
-            for round in out.chunks_mut(ROUND) {
-                let mut raw: u16x32<_> = words.next_lanes().bitcast();
-                let mut rejected = (raw * bounds).simd_lt(thresholds);
-                let mut redraws = rejects_often || rejected.any_true();
-                while redraws {
-                    raw = rejected.select(words.next_lanes().bitcast(), raw);
-                    rejected = (raw * bounds).simd_lt(thresholds);
-                    redraws = rejected.any_true();
-                }
-                match <&mut [u16; ROUND]>::try_from(&mut *round) {
-                    Ok(whole) => *whole = *raw,
-                    Err(_) => round.copy_from_slice(&(*raw)[..round.len()]),
+        let pairs = u32::from(bound) * u32::from(bound);
+        let threshold = pairs.wrapping_neg() % pairs;
+        let (doubtful, mut words) = (threshold.div_ceil(1 << 16) as u16, [0; PART / 2]);
+        // Read from memory, the bound stays 16 bits wide, which doubles the lanes that multiply.
+        let bounds = [bound; PART];
+        for part in out.chunks_mut(2 * PART) {
+            let (first, second) = part.split_at_mut(part.len() / 2);
+            let len = first.len();
+            self.fill_words(&mut words[..len.div_ceil(2)]);
+            let (highs, lows) = bytemuck::cast_slice_mut::<u64, u16>(&mut words).split_at_mut(len);
+            if vectorized!(split_pairs(highs, lows, &bounds, first, second)) < doubtful {
+                for (start, run) in (0..).step_by(32).zip(highs.chunks(32)) {
+                    if run.iter().fold(false, |any, &high| any | (high < doubtful)) {
+                        let rest = |at: usize| u32::from(highs[at]) << 16 | u32::from(lows[at]);
+                        for at in (start..start + run.len()).filter(|&at| rest(at) < threshold) {
+                            [first[at], second[at]] =
+                                [(); 2].map(|()| self.below(bound.into()) as u16);
+                        }
+                    }
                 }
             }
-        }));
-        vectorized!(for raw in out {
-            *raw = ((u32::from(*raw) * u32::from(bound)) >> 16) as u16;
-        });
+            second[len..].fill_with(|| self.below(bound.into()) as u16);
+        }
     }
 
     /// Sets `out[i]` to an index under `bound(i)`, which is at least 1. Each word gives two.
     #[inline(always)]
     pub fn fill_indices(&mut self, out: &mut [u32], bound: impl Fn(u32) -> u32 + Copy) {
-        const PART: usize = 256;
         let mut words = [0; PART / 2];
         for (first, part) in (0..).step_by(PART).zip(out.chunks_mut(PART)) {
             self.fill_words(&mut words[..part.len().div_ceil(2)]);
-            let raw = &bytemuck::cast_slice::<u64, u32>(&words)[..part.len()];
-            let may_reject = vectorized!({
-                let mut any = false;
-                for (i, (index, &raw)) in part.iter_mut().zip(raw).enumerate() {
-                    let bound = bound(first + i as u32);
-                    *index = ((u64::from(raw) * u64::from(bound)) >> 32) as u32;
-                    any |= raw.wrapping_mul(bound) < bound;
-                }
-                any
-            });
-            if may_reject {
-                for ((index, raw), bound) in part.iter_mut().zip(raw).zip((first..).map(bound)) {
-                    let low = raw.wrapping_mul(bound);
+            let draws = bytemuck::cast_slice::<u64, u32>(&words);
+            if vectorized!(scale(draws, part, first, bound)) {
+                for ((index, draw), bound) in part.iter_mut().zip(draws).zip((first..).map(bound)) {
+                    let low = draw.wrapping_mul(bound);
                     if low < bound && low < bound.wrapping_neg() % bound {
                         *index = self.below(bound.into()) as u32;
                     }
@@ -70,14 +102,18 @@ impl Stream {
     /// Shuffles each of `lanes` vectors by Fisher and Yates's method. They are stored as rows of
     /// lanes, and `lanes` is a power of two.
     pub fn shuffle<T>(&mut self, values: &mut [T], lanes: usize) {
-        const PART: usize = 1024;
         let (shift, mut others) = (lanes.ilog2(), [0; PART]);
         for first in (lanes..values.len()).step_by(PART) {
             let others = &mut others[..PART.min(values.len() - first)];
-            self.fill_indices(others, |i| ((first as u32 + i) >> shift) + 1);
-            for (at, &row) in (first..).zip(&*others) {
-                values.swap(at, (row as usize) << shift | at & (lanes - 1));
-            }
+            self.fill_indices(others, move |i| ((first as u32 + i) >> shift) + 1);
+            let lane_of = lanes as u32 - 1;
+            vectorized!(for (at, other) in (first as u32..).zip(others.iter_mut()) {
+                *other = *other << shift | at & lane_of;
+            });
+            let values = &mut values[..first + others.len()];
+            (first..values.len())
+                .zip(&*others)
+                .for_each(|(at, &other)| values.swap(at, other as usize));
         }
     }
 }
@@ -99,7 +135,6 @@ mod tests {
         assert!((pearson - df).abs() <= 4.5 * (2.0 * df).sqrt(), "{pearson} on {df}");
     }
 
-    /// Without rejection, a bound of 26,214 would give half of its indices 3 chances to the others' 2.
     #[test]
     fn small_indices_are_uniform_on_every_processor() {
         for bound in [1, 30, 1000, 26_214] {
@@ -110,6 +145,22 @@ mod tests {
             });
             assert_uniform(indices.iter().map(|&index| index as u64), bound.into());
         }
+    }
+
+    /// Under 56,755², a third of the pairs have two draws that give them and the rest have one.
+    /// Without rejection those would be half of what is drawn.
+    #[test]
+    fn pairs_of_small_indices_are_rejected_fairly() {
+        const BOUND: u64 = 56_755;
+        let mut indices = vec![0; 60 * PART];
+        Stream::new(4, 0).fill_small_indices(BOUND as u16, &mut indices);
+        let pair =
+            |part: &[u16], at: usize| u64::from(part[at]) * BOUND + u64::from(part[PART + at]);
+        let pairs =
+            indices.chunks(2 * PART).flat_map(|part| (0..PART).map(move |at| pair(part, at)));
+        let first_draw = |pair: u64| (pair << 32).div_ceil(BOUND * BOUND);
+        let doubled = pairs.filter(|&pair| first_draw(pair + 1) - first_draw(pair) == 2).count();
+        assert!((doubled as f64 / (30 * PART) as f64 - 1.0 / 3.0).abs() < 0.017, "{doubled}");
     }
 
     /// Without rejection, multiples of 3 would get half of the draws under 3·2³⁰.

@@ -13,6 +13,8 @@ use super::shortcut::{Terms, Weights};
 use crate::random::Stream;
 use crate::vectorized;
 
+const MOST_LANES: usize = 1024;
+
 /// What a sample takes for row i when its bit is clear, and when it is set: the row of its data
 /// that lies this far beyond i, or nothing.
 pub type Sides = [Option<usize>; 2];
@@ -56,7 +58,7 @@ impl Deals {
     /// Many lanes share the tables that sums are read from; slow statistics get few.
     fn lanes_for(estimator: &Estimator, rows: usize) -> usize {
         let budget = if estimator.has_shortcut() { 1 << 25 } else { 1 << 17 };
-        1 << (budget / estimator.cost().max(rows)).clamp(1, 1024).ilog2()
+        1 << (budget / estimator.cost().max(rows)).clamp(1, MOST_LANES).ilog2()
     }
 
     pub fn lanes(&self) -> usize {
@@ -107,7 +109,8 @@ impl Deals {
         for (lane, few) in few.chunks(ones).enumerate() {
             few.iter().for_each(|&row| masks[row as usize / 64 * *lanes + lane] = 0);
         }
-        stream.fill_indices(few, |_| *rows as u32);
+        let bound = *rows as u32;
+        stream.fill_indices(few, move |_| bound);
         for (lane, few) in few.chunks_mut(ones).enumerate() {
             for row in few {
                 while masks[*row as usize / 64 * *lanes + lane] >> (*row % 64) & 1 == 1 {
@@ -140,31 +143,39 @@ impl Deals {
         self.masks[last..].iter_mut().for_each(|mask| *mask &= used);
     }
 
-    /// Each round tries one random row in every lane whose count is still wrong.
+    /// Lanes with too many bits are inverted meanwhile, so that every lane has only to set some.
     fn correct(&mut self, ones: usize, stream: &mut Stream) {
         let (rows, lanes, masks) = (self.rows as u32, self.lanes, self.masks.as_mut_slice());
-        let mut wrong: Vec<(u32, i32)> =
-            (0..lanes as u32).map(|lane| (lane, -(ones as i32))).collect();
+        let mut excess = vec![-(ones as i64); lanes];
         vectorized!(for words in masks.chunks_exact(lanes) {
-            wrong.iter_mut().zip(words).for_each(|(lane, word)| lane.1 += word.count_ones() as i32);
+            excess
+                .iter_mut()
+                .zip(words)
+                .for_each(|(sum, word)| *sum += i64::from(word.count_ones()));
         });
-        wrong.retain(|(_, excess)| *excess != 0);
-        let mut tried = vec![0; lanes];
-        while !wrong.is_empty() {
-            let (tried, mut kept) = (&mut tried[..wrong.len()], 0);
-            stream.fill_indices(tried, |_| rows);
-            vectorized!(for (at, &row) in tried.iter().enumerate() {
-                let (lane, excess) = wrong[at];
-                let word = &mut masks[row as usize / 64 * lanes + lane as usize];
-                let sign = excess >> 31;
-                let flips = (*word >> (row % 64) ^ sign as u64) & 1;
-                *word ^= flips << (row % 64);
-                let excess = excess - (sign | 1) * flips as i32;
-                wrong[kept] = (lane, excess);
-                kept += usize::from(excess != 0);
-            });
-            wrong.truncate(kept);
+        let invert = |masks: &mut [u64]| {
+            for words in masks.chunks_exact_mut(lanes) {
+                words
+                    .iter_mut()
+                    .zip(&excess)
+                    .for_each(|(word, excess)| *word ^= (-excess >> 63) as u64);
+            }
+        };
+        invert(masks);
+        let mut needs: Vec<u64> =
+            (0..).zip(&excess).map(|(lane, by)| by.unsigned_abs() << 32 | lane).collect();
+        needs.retain(|need| need >> 32 != 0);
+        let (mut tried, mut used) = ([0; MOST_LANES], MOST_LANES);
+        while !needs.is_empty() {
+            if used + needs.len() > tried.len() {
+                stream.fill_indices(&mut tried[..used], move |_| rows);
+                used = 0;
+            }
+            let left = vectorized!(set_one_each(&mut needs, &tried[used..], masks, lanes));
+            used += needs.len();
+            needs.truncate(left);
         }
+        invert(masks);
     }
 
     /// Each row's bit in one lane.
@@ -196,13 +207,8 @@ impl Deals {
                         entries.iter_mut().zip(low).for_each(|(entry, low)| *entry = low + high);
                     }
                 }
-                for (sum, bytes) in sums.iter_mut().zip(bytemuck::cast_slice::<u64, [u8; 8]>(words))
-                {
-                    let at = |byte: usize| {
-                        tables[byte][usize::from(
-                            bytes[if cfg!(target_endian = "big") { 7 - byte } else { byte }],
-                        )]
-                    };
+                for (sum, word) in sums.iter_mut().zip(words) {
+                    let at = |byte: usize| tables[byte][usize::from(word.to_le_bytes()[byte])];
                     *sum +=
                         ((at(0) + at(1)) + (at(2) + at(3))) + ((at(4) + at(5)) + (at(6) + at(7)));
                 }
@@ -222,6 +228,21 @@ impl Deals {
             };
         }
     }
+}
+
+/// Sets one row's bit in each lane that needs more. A need is how many more, over the lane's number
+/// in the low 32 bits. Moves those that remain to the front, and returns how many they are.
+#[inline(always)]
+fn set_one_each(needs: &mut [u64], rows: &[u32], masks: &mut [u64], lanes: usize) -> usize {
+    let mut left = 0;
+    for (at, &row) in rows[..needs.len()].iter().enumerate() {
+        let word = &mut masks[row as usize / 64 * lanes + needs[at] as u32 as usize];
+        let need = needs[at] - ((!*word >> (row % 64) & 1) << 32);
+        *word |= 1 << (row % 64);
+        needs[left] = need;
+        left += usize::from(need >> 32 != 0);
+    }
+    left
 }
 
 impl Batch for Deals {

@@ -15,13 +15,15 @@ pub fn rank(values: &[f64], ranks: &mut [f64]) {
 /// The two-sample Kolmogorov–Smirnov distance, max |Fₓ − Fᵧ|, of sorted samples.
 pub fn ks_distance(x: &[f64], y: &[f64]) -> f64 {
     let (m, n) = (x.len(), y.len());
-    let (mut i, mut j, mut widest) = (0, 0, 0);
+    let (mut i, mut j, mut widest, mut last) = (0, 0, 0, f64::NAN);
+    // Steps are taken without branching, and the gap counts only between different values.
     while i < m && j < n {
-        let next = x[i].min(y[j]);
-        i += x[i..].iter().take_while(|&&value| value <= next).count();
-        j += y[j..].iter().take_while(|&&value| value <= next).count();
-        widest = widest.max((i * n).abs_diff(j * m));
+        let next = if x[i] < y[j] { x[i] } else { y[j] };
+        widest = widest.max((i * n).abs_diff(j * m) * usize::from(next != last));
+        (i, j, last) = (i + usize::from(x[i] <= y[j]), j + usize::from(y[j] <= x[i]), next);
     }
+    let tied = |rest: &[f64]| rest.iter().take_while(|&&value| value == last).count();
+    widest = widest.max(((i + tied(&x[i..])) * n).abs_diff((j + tied(&y[j..])) * m));
     widest as f64 / (m * n) as f64
 }
 

@@ -2,6 +2,7 @@
 
 mod bootstrap;
 pub mod chains;
+mod coverage;
 mod diagnose;
 mod em;
 mod estimate;
@@ -13,9 +14,11 @@ mod jackknife;
 mod markov;
 mod mcmc;
 mod needle;
+mod permute;
 mod power;
 mod regression;
 pub mod resampling;
+mod resampling;
 mod sampler;
 mod sampling;
 mod transform;
@@ -32,10 +35,12 @@ pub static TOPICS: &[&Topic] = &[
     &generator::TOPIC,
     &transform::TOPIC,
     &sampling::TOPIC,
+    &coverage::TOPIC,
     &power::TOPIC,
     &bootstrap::TOPIC,
     &jackknife::TOPIC,
     &regression::TOPIC,
+    &permute::TOPIC,
     &markov::TOPIC,
     &mcmc::TOPIC,
     &gibbs::TOPIC,

@@ -15,9 +15,11 @@ mod hypothesis;
 mod lessons;
 mod markov;
 mod mcmc;
+mod permute;
 mod plot;
 mod power;
 mod regression;
+mod resample;
 mod sampling;
 #[cfg(unix)]
 mod servers;

@@ -1,6 +1,8 @@
 //! The terms of each row, packed side by side so that one vector addition takes in a whole row.
 
-use std::ops::Range;
+use std::ops::{Add, Range};
+
+use fearless_simd::{Simd, SimdFrom, f64x2, f64x4, f64x8};
 
 use crate::vectorized;
 
@@ -66,50 +68,66 @@ impl Terms {
     pub fn add_picked(&self, first: usize, picks: &[u16], ends: &[usize], sums: &mut [f64]) {
         for (pack, sums) in sums.chunks_mut(WIDEST * (ends.len() - 1)).enumerate() {
             let rows = &self.values[self.position(pack * WIDEST, first)..];
+            let lists = Lists { rows, picks, ends };
             match width(self.count) {
-                1 => add_lists::<1, 8>(rows, picks, ends, sums),
-                2 => add_lists::<2, 4>(rows, picks, ends, sums),
-                4 => add_lists::<4, 4>(rows, picks, ends, sums),
-                _ => add_lists::<8, 4>(rows, picks, ends, sums),
+                1 => lists.add::<_, 1, 8>(sums, |[term]| term, |sum| [sum]),
+                2 => {
+                    vectorized!(simd => lists.add::<_, 2, 4>(sums, vector::<_, f64x2<_>, _>(simd), Into::into))
+                }
+                4 => {
+                    vectorized!(simd => lists.add::<_, 4, 4>(sums, vector::<_, f64x4<_>, _>(simd), Into::into))
+                }
+                _ => {
+                    vectorized!(simd => lists.add::<_, 8, 4>(sums, vector::<_, f64x8<_>, _>(simd), Into::into))
+                }
             }
         }
     }
-}
-
-/// Rows of `W` terms go to `A` accumulators in turn, which hides the latency of an addition.
-fn add_lists<const W: usize, const A: usize>(
-    rows: &[f64],
-    picks: &[u16],
-    ends: &[usize],
-    sums: &mut [f64],
-) {
-    let (rows, lanes) = (rows.as_chunks::<W>().0, ends.len() - 1);
-    let terms = sums.len() / lanes;
-    vectorized!(for (lane, list) in ends.windows(2).enumerate() {
-        let (groups, rest) = picks[list[0]..list[1]].as_chunks::<A>();
-        let mut totals = [[0.0; W]; A];
-        for group in groups {
-            for turn in 0..A {
-                totals[turn] = plus(totals[turn], rows[usize::from(group[turn])]);
-            }
-        }
-        let mut total = [0.0; W];
-        for &pick in rest {
-            total = plus(total, rows[usize::from(pick)]);
-        }
-        for turn in 0..A / 2 {
-            total = plus(total, plus(totals[turn], totals[turn + A / 2]));
-        }
-        for (term, value) in total.iter().enumerate().take(terms) {
-            sums[term * lanes + lane] += value;
-        }
-    });
 }
 
 #[inline(always)]
-fn plus<const W: usize>(mut a: [f64; W], b: [f64; W]) -> [f64; W] {
-    for term in 0..W {
-        a[term] += b[term];
+fn vector<S: Simd, V: SimdFrom<[f64; W], S>, const W: usize>(simd: S) -> impl Fn([f64; W]) -> V {
+    #[inline(always)]
+    move |row| V::simd_from(simd, row)
+}
+
+struct Lists<'a> {
+    rows: &'a [f64],
+    picks: &'a [u16],
+    ends: &'a [usize],
+}
+
+impl Lists<'_> {
+    /// Rows of `W` terms go to `A` accumulators in turn, which hides the latency of an addition.
+    #[inline(always)]
+    fn add<V: Copy + Add<Output = V>, const W: usize, const A: usize>(
+        &self,
+        sums: &mut [f64],
+        pack: impl Fn([f64; W]) -> V,
+        unpack: impl Fn(V) -> [f64; W],
+    ) {
+        let (rows, lanes) = (self.rows.as_chunks::<W>().0, self.ends.len() - 1);
+        let terms = sums.len() / lanes;
+        for (lane, list) in self.ends.windows(2).enumerate() {
+            let (groups, rest) = self.picks[list[0]..list[1]].as_chunks::<A>();
+            let mut totals = [pack([-0.0; W]); A];
+            for group in groups {
+                for turn in 0..A {
+                    totals[turn] = totals[turn] + pack(rows[usize::from(group[turn])]);
+                }
+            }
+            for (turn, total) in totals.iter_mut().enumerate() {
+                if let Some(&pick) = rest.get(turn) {
+                    *total = *total + pack(rows[usize::from(pick)]);
+                }
+            }
+            let mut total = totals[0] + totals[A / 2];
+            for turn in 1..A / 2 {
+                total = total + (totals[turn] + totals[turn + A / 2]);
+            }
+            for (term, value) in unpack(total).iter().enumerate().take(terms) {
+                sums[term * lanes + lane] += value;
+            }
+        }
     }
-    a
 }

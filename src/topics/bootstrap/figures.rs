@@ -5,7 +5,7 @@ use super::trials::Bootstrap;
 use crate::engine::Context;
 use crate::engine::trials::Progress;
 use crate::report::{Axis, Figure, Ink, Interval, Mark, Point, Scale};
-use crate::resample::{Data, Estimate};
+use crate::resample::{Data, Estimate, Tally};
 use crate::stats::{Bins, order};
 use crate::topics::figures::{Running, bars};
 use crate::topics::input::Meaning;
@@ -17,6 +17,8 @@ const ROWS: usize = 600;
 /// What the figures fix before the first resample.
 pub struct Shown {
     pub bins: Bins,
+    /// The bins, and room for the intervals that mirror the replicates about the estimate.
+    range: (f64, f64),
     /// The first sample's columns of numbers, or failing that its first column.
     numeric: Vec<usize>,
     /// Where the distribution functions of the first of those may step.
@@ -36,8 +38,14 @@ impl Shown {
         order::sort(&mut steps);
         steps.dedup();
         let step_of = |value: &f64| steps.partition_point(|step| step < value) as u16;
-        let bins = pilot_bins(&pilot_replicates(data, context), estimate.value);
-        Self { bins, numeric, step_of_row: values.iter().map(step_of).collect(), steps }
+        let mut pilot = Tally::defined(&pilot_replicates(data, context)).into_owned();
+        let bins = pilot_bins(&pilot, estimate.value);
+        let [up, down] =
+            [0.015, 0.985].map(|p| 2.0 * estimate.value - order::quantile(&mut pilot, p));
+        let (low, high) = bins.range();
+        let spare = 0.3 * (high - low);
+        let range = (low.min(down).max(low - spare), high.max(up).min(high + spare));
+        Self { bins, range, numeric, step_of_row: values.iter().map(step_of).collect(), steps }
     }
 
     /// `counts` is how often the latest resample drew each row of each sample.
@@ -78,7 +86,7 @@ impl Shown {
             ink: Ink::Series(method as usize),
             ends: (lower, upper),
         };
-        let (low, high) = self.bins.range();
+        let (low, high) = self.range;
         let x = Axis::linear(shortened(&bootstrap.subject.text)).between(low, high);
         Figure::new("Replicates", x, Axis::hidden())
             .with(Ink::Muted, Mark::Bars(bars(&self.bins, progress.sketch)))

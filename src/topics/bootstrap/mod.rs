@@ -58,6 +58,7 @@ const EXAMPLES: &[Example] = &[
             ("value", "weight"),
             ("group", "feed"),
             ("levels", "soybean,linseed"),
+            ("stat", "mean(x) - mean(y)"),
         ],
     },
     Example {

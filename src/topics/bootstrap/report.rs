@@ -2,7 +2,7 @@
 
 use super::trials::{Block, Bootstrap, Cache, Tally};
 use crate::engine::trials::Progress;
-use crate::report::number::{brief, count, percent, significant};
+use crate::report::number::{brief, count, percent, rounded, significant};
 use crate::report::{Column, Entry, Ink, Report, Table};
 use crate::resample::Roughness;
 use crate::stats::intervals::{Cut, Intervals, Method};
@@ -47,7 +47,8 @@ pub fn report(bootstrap: &Bootstrap, progress: &Progress<Bootstrap>, cache: &mut
     if progress.steps == progress.total && !summary.is_degenerate() {
         add_interval_notes(&mut report, bootstrap, tally, &known);
     }
-    report.summary = sentence(bootstrap, &ends, summary.se());
+    let has_tails = (progress.steps + 1) as f64 * (1.0 - bootstrap.level) >= 2.0;
+    report.summary = sentence(bootstrap, if has_tails { &ends } else { &[] }, summary.se());
 
     let counts = progress.latest.map(|(block, index)| {
         let counts = bootstrap.counts(block, index, cache);
@@ -188,8 +189,7 @@ fn sentence(bootstrap: &Bootstrap, ends: &[Ends], se: f64) -> String {
             significant(estimate, 5)
         );
     };
-    let [lower, upper] =
-        values.map(|end| crate::report::number::rounded(end, (values[1] - values[0]) / 50.0));
+    let [lower, upper] = values.map(|end| rounded(end, (values[1] - values[0]) / 50.0));
     let (level, name) = (percent(bootstrap.level), method.name());
     format!("With {level} confidence, the truth is from {lower} to {upper} ({name} interval).")
 }

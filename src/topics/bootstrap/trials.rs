@@ -7,7 +7,7 @@ use super::figures::Shown;
 use super::report::{self, Ends};
 use crate::engine::trials::{Progress, Trials};
 use crate::engine::{Checkpointed, Context, Settings};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::merge_fields;
 use crate::random::Stream;
 use crate::report::{Note, Report, Value};
@@ -83,7 +83,7 @@ impl Bootstrap {
 
         // Selecting quantiles may copy the replicates once.
         let kept = 2.0 * (1.0 + f64::from(has_t));
-        let blame = |error: crate::error::Error| error.of("resamples");
+        let blame = |error: Error| error.of("resamples");
         context.hold(kept * resamples as f64, "the replicates").map_err(blame)?;
         let fitting = context.memory as f64 / (8.0 * kept);
         let longest = if has_t && asked.is_none() { fitting.min(most_with_t) } else { fitting };

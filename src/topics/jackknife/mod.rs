@@ -3,11 +3,13 @@
 mod deleted;
 mod single;
 
+use std::sync::Arc;
+
 use self::deleted::Deleted;
 use self::single::Single;
 use super::figures::bars;
 use super::resampling::{
-    DESIGN, Subject, pilot_bins, pilot_replicates, settings_around, shortened,
+    DESIGN, Subject, pilot_bins, pilot_replicates, points, settings_around, shortened,
 };
 use crate::engine::trials::Independent;
 use crate::engine::{
@@ -15,7 +17,7 @@ use crate::engine::{
 };
 use crate::error::Result;
 use crate::report::number::{brief, significant};
-use crate::report::{Axis, Bars, Entry, Figure, Ink, Interval, Mark, Report};
+use crate::report::{Axis, Entry, Figure, Ink, Interval, Mark, Report};
 use crate::resample::{Data, Estimate, Estimator, Roughness, Tally};
 use crate::stats::Moments;
 
@@ -101,7 +103,7 @@ fn build(settings: &Settings, context: &Context) -> Result<Box<dyn Simulation>> 
 /// What both kinds of jackknife have.
 struct Common {
     subject: Subject,
-    estimator: std::sync::Arc<Estimator>,
+    estimator: Arc<Estimator>,
     estimate: Estimate,
     /// Replicates to compare with. `None` without figures.
     bootstrap: Option<Vec<f64>>,
@@ -155,31 +157,30 @@ impl Common {
     fn comparison(&self, bootstrap: &[f64], values: &[f64], se: f64) -> Figure {
         let estimate = self.estimate.value;
         let bins = pilot_bins(bootstrap, estimate);
-        let bars: Bars = bars(&bins, &bins.histogram(bootstrap));
+        let bars = bars(&bins, &bins.histogram(bootstrap));
         let top = bars.heights.iter().fold(0.0, |top: f64, &height| top.max(height));
         // Heights are decoration, spread evenly so that equal values do not hide each other.
         let height = |index: usize| top * (1.1 + 0.5 * (index as f64 * 0.618_034).fract());
-        let points =
+        let marks =
             values.iter().enumerate().map(|(index, &value)| (value, height(index))).collect();
         let interval = |name: &str, ink, se: f64| Interval {
-            name: format!("{name} ±{}", brief(se)),
+            name: name.to_owned(),
             ink,
             ends: (estimate - se, estimate + se),
         };
+        let other = Moments::of(bootstrap).sd();
         let errors = vec![
             interval("jackknife", Ink::Accent, se),
-            interval("bootstrap", Ink::Series(0), Moments::of(bootstrap).sd()),
+            interval("bootstrap", Ink::Series(0), other),
         ];
         let (low, high) = bins.range();
         let x = Axis::linear(shortened(&self.subject.text)).between(low, high);
         Figure::new("Beside the bootstrap", x, Axis::hidden().between(0.0, 1.7 * top))
             .with(Ink::Series(0), Mark::Bars(bars))
+            .named(format!("se {}", significant(other, 2)))
             .with(Ink::Exact, Mark::Vertical(estimate))
-            .with(
-                Ink::Accent,
-                if values.len() > 100 { Mark::Dots(points) } else { Mark::Markers(points) },
-            )
-            .named("rows left out")
+            .with(Ink::Accent, points(marks, values.len()))
+            .named(format!("se {}", brief(se)))
             .with(Ink::Plain, Mark::Intervals(errors))
     }
 }

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::random::Stream;
 use crate::report::number::{brief, count, significant};
 use crate::report::{Axis, Column, Figure, Ink, Mark, Point, Report, Scale, Table, Value};
-use crate::resample::{Evaluator, Influence, LeaveOneOut};
+use crate::resample::{Evaluator, Influence, LeaveOneOut, Roughness};
 use crate::stats::Replicates;
 use crate::task::Task;
 use crate::topics::resampling::{shortened, some_of, spaced};
@@ -96,7 +96,7 @@ impl Single {
         }
         let row = |trial: usize| (trial, values[trial]);
         let greatest: Vec<_> = greatest.into_iter().map(|(_, trial)| row(trial)).collect();
-        let shown = spaced(values.len(), 500).map(row).chain(greatest.clone()).collect();
+        let shown = spaced(values.len(), 500).map(row).collect();
         Findings { influence, greatest, shown, faults }
     }
 
@@ -136,7 +136,8 @@ impl Single {
         let mut figure =
             Figure::new("Influence of each row", x, Axis::linear("").between(-reach, reach))
                 .with(Ink::Muted, Mark::Horizontal(0.0))
-                .with(Ink::Series(0), stems(&findings.shown));
+                .with(Ink::Series(0), stems(&findings.shown))
+                .with(Ink::Series(0), stems(&findings.greatest));
         if rows <= 40.0 {
             figure = figure
                 .with(Ink::Series(0), Mark::Markers(findings.shown.iter().map(top).collect()));
@@ -221,10 +222,11 @@ impl Trials for Single {
         }
         if let Some(bootstrap) = &self.common.bootstrap {
             let values: Vec<f64> = findings.shown.iter().map(|row| row.1).collect();
-            let own = &values
-                [..values.len() - if values.len() > 500 { 0 } else { findings.greatest.len() }];
             report.figures =
-                vec![self.influences(findings), self.common.comparison(bootstrap, own, se)];
+                vec![self.influences(findings), self.common.comparison(bootstrap, &values, se)];
+            if self.common.estimator.roughness() != Roughness::Smooth {
+                report.figures.reverse();
+            }
         }
         report
     }

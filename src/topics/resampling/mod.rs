@@ -1,6 +1,7 @@
 //! What the topics that resample share: their settings, and a statistic bound to a table.
 
 mod groups;
+mod load;
 mod subject;
 
 pub use self::subject::{Layout, Subject};
@@ -8,6 +9,7 @@ use super::input::{DATA, READING};
 use crate::engine::{Context, Kind, Setting};
 use crate::random::Stream;
 use crate::report::number::count;
+use crate::report::{Mark, Point};
 use crate::resample::{Data, Resampler};
 use crate::stats::{Bins, Moments};
 
@@ -59,6 +61,11 @@ pub fn shortened(text: &str) -> String {
 /// Up to `most` evenly spaced positions among `len`.
 pub fn spaced(len: usize, most: usize) -> impl Iterator<Item = usize> + Clone {
     (0..len).step_by(len.div_ceil(most).max(1))
+}
+
+/// Large marks if the whole figure has few points, and otherwise dots.
+pub fn points(points: Vec<Point>, all: usize) -> Mark {
+    if all <= 100 { Mark::Markers(points) } else { Mark::Dots(points) }
 }
 
 /// Bootstrap replicates for a figure alone: as many as are quick to make.
