@@ -29,17 +29,30 @@ pub struct Piece {
 }
 
 impl Piece {
-    /// Calls `f` 15 times, inside the interval.
-    pub fn new(f: &mut impl FnMut(f64) -> f64, from: f64, to: f64) -> Self {
+    pub const NODES: usize = 15;
+
+    /// Where the rule looks, inside the interval.
+    pub fn nodes(from: f64, to: f64) -> [f64; Self::NODES] {
         let (centre, half) = (0.5 * from + 0.5 * to, 0.5 * to - 0.5 * from);
-        let middle = f(centre);
+        let offset = |i: usize| RULE.get(i / 2).map_or(0.0, |rule| [-rule.0, rule.0][i % 2]);
+        std::array::from_fn(|i| centre + half * offset(i))
+    }
+
+    /// From the integrand's values at [`Self::nodes`].
+    pub fn from_values(values: &[f64; Self::NODES], from: f64, to: f64) -> Self {
+        let (middle, half) = (values[Self::NODES - 1], 0.5 * to - 0.5 * from);
         let (mut kronrod, mut gauss) = (middle * CENTRE_WEIGHTS.0, middle * CENTRE_WEIGHTS.1);
-        for (node, kronrod_weight, gauss_weight) in RULE {
-            let pair = f(centre - half * node) + f(centre + half * node);
-            kronrod += kronrod_weight * pair;
-            gauss += gauss_weight * pair;
+        for ((_, kronrod_weight, gauss_weight), [left, right]) in
+            RULE.iter().zip(values.as_chunks().0)
+        {
+            kronrod += kronrod_weight * (left + right);
+            gauss += gauss_weight * (left + right);
         }
         Self { from, to, value: kronrod * half, error: ((kronrod - gauss) * half).abs() }
+    }
+
+    pub fn new(f: &mut impl FnMut(f64) -> f64, from: f64, to: f64) -> Self {
+        Self::from_values(&Self::nodes(from, to).map(f), from, to)
     }
 
     /// Whether the nodes of its halves would still be distinct from their ends.

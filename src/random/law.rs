@@ -62,13 +62,10 @@ impl Law {
 
     /// The middle of the medians, where the CDF is flat at a half.
     pub fn median(&self) -> f64 {
-        let least = self.quantile(0.5);
         if matches!(self, Self::Plain(family, _) if !family.discrete) {
-            return least;
+            return self.quantile(0.5);
         }
-        let greatest = first_where(least, self.support().1, |x| self.cdf(x) > 0.5 + 1e-14);
-        let greatest = if self.is_discrete() { greatest.round() } else { greatest };
-        least.midpoint(greatest)
+        self.quantile(0.5 - 1e-10).midpoint(self.quantile(0.5 + 1e-10))
     }
 
     /// Infinite or NaN where there is none.

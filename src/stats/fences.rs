@@ -19,17 +19,24 @@ impl Fences {
     /// For each point, the values above the one before and at most this one. The last is left open.
     pub fn count(&self, values: &[f64]) -> Vec<u64> {
         let mut counts = vec![0; Self::BINS];
-        // Binary searches side by side, so that none waits for its own last load.
-        for values in values.chunks(64) {
-            let mut bins = [0; 64];
-            for step in (0..Self::BINS.ilog2()).rev().map(|level| 1 << level) {
-                for (bin, &value) in bins.iter_mut().zip(values) {
-                    *bin += step * usize::from(self.points[(*bin + step - 1) % Self::BINS] < value);
-                }
-            }
-            bins[..values.len()].iter().for_each(|&bin| counts[bin] += 1);
-        }
+        let (groups, rest) = values.as_chunks::<8>();
+        let bins = groups.iter().flat_map(|group| self.bins(group));
+        bins.chain(rest.iter().flat_map(|&value| self.bins(&[value])))
+            .for_each(|bin| counts[bin] += 1);
         counts
+    }
+
+    /// Binary searches side by side, so that none waits for its own last load.
+    #[inline(always)]
+    fn bins<const N: usize>(&self, values: &[f64; N]) -> [usize; N] {
+        let mut bins = [0; N];
+        for step in [512, 256, 128, 64, 32, 16, 8, 4, 2, 1] {
+            for (bin, &value) in bins.iter_mut().zip(values) {
+                let is_above = self.points[*bin + step - 1] < value;
+                *bin = std::hint::select_unpredictable(is_above, *bin + step, *bin);
+            }
+        }
+        bins
     }
 
     /// The widest gap at any point between the counts' CDF and the law's. NaN for no counts.

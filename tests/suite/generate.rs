@@ -82,6 +82,7 @@ fn what_is_no_law_is_refused() {
         ("--density x --support -1,1", "negative"),
         ("--density '1 / x' --support 0,1", "no finite integral"),
         ("--density 'x / (1 + x^2)' --support 0,inf", "no finite integral"),
+        ("--density '1 / abs(x - 0.3)' --support 0,1", "no finite integral"),
         ("--density 0 --support 0,1", "came to 0"),
         ("--pmf 0.5,0.6", "sum to 1"),
         ("--pmf 0.5,0.5 --values 1", "--values has 1"),

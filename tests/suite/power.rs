@@ -59,6 +59,15 @@ fn a_rate_is_named_only_where_the_truth_is_known() {
 }
 
 #[test]
+fn a_symmetric_mixture_is_centred_even_where_its_cdf_is_flat() {
+    let population = "mixture(0.5, normal(-5, 0.1), 0.5, normal(5, 0.1))";
+    assert!(
+        !report(&format!("power --test t,wilcoxon --population '{population}'"))
+            .has_note("level-not-held")
+    );
+}
+
+#[test]
 fn a_test_that_loses_its_level_is_noted_even_away_from_the_null() {
     assert!(report("power --example unequal-spreads --effect 2").has_note("level-not-held"));
     assert!(!report("power --example heavy-tails").has_note("level-not-held"));

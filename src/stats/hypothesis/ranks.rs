@@ -19,6 +19,9 @@ pub const SIGN: Test = Test {
     sizes: (1, usize::MAX),
     working: |design, _| format!("the number of values above {}", shown(design.null)),
     procedure: |&Design { n, null, alternative, .. }| {
+        // Dropped values make many sizes common, so small ones get a table each.
+        let tables: Vec<_> =
+            (0..=n.min(EXACT_BELOW)).map(|size| Exact::new((0..size).map(|_| (2, 1)))).collect();
         let n = n as f64;
         let measure = move |Samples { x, .. }: &Samples, _| {
             let signs = |x: f64, null: f64| [f64::from(x > null), f64::from(x != null)];
@@ -26,7 +29,10 @@ pub const SIGN: Test = Test {
             let mut measures = Measures::from(above);
             for (trial, &size) in sizes.iter().enumerate().filter(|(_, size)| **size < n) {
                 let above = measures.statistics[trial];
-                measures.except(trial, above, (size > 0.0).then(|| coin_tails(above, size)));
+                let table = tables.get(size as usize);
+                let tails = (size > 0.0)
+                    .then(|| table.map_or_else(|| coin_tails(above, size), |law| law.tails(above)));
+                measures.except(trial, above, tails);
             }
             measures
         };

@@ -119,10 +119,16 @@ impl<'a> Samples<'a> {
     /// x and y sorted together, with the values from x [`marked`].
     pub(super) fn pooled(&self) -> &[f64] {
         self.pooled.get_or_init(|| {
-            self.sorted(vectorized!({
-                let x = self.x.values().map(|x| marked(x, true));
-                x.chain(self.y.values().map(|y| marked(y, false))).collect()
-            }))
+            let mut values = [self.x.values, self.y.values].concat();
+            let (x, y) = values.split_at_mut(self.x.values.len());
+            vectorized!(for (part, shift, is_x) in
+                [(x, self.x.shift, true), (y, self.y.shift, false)]
+            {
+                for value in part {
+                    *value = marked(*value + shift, is_x);
+                }
+            });
+            self.sorted(values)
         })
     }
 

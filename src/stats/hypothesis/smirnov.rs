@@ -22,7 +22,12 @@ pub const KS: Test = Test {
     procedure: |design| {
         let pairs = design.n * design.n2;
         let known = vec![OnceLock::new(); if pairs < 10_000 { pairs + 1 } else { 0 }];
-        let walk = Arc::new(Walk { design: *design, pairs: pairs as f64, known });
+        let signs = match design.alternative {
+            Alternative::TwoSided => [1.0, -1.0],
+            Alternative::Greater => [1.0; 2],
+            Alternative::Less => [-1.0; 2],
+        };
+        let walk = Arc::new(Walk { design: *design, pairs: pairs as f64, signs, known });
         let shared = Arc::clone(&walk);
         let measure = move |samples: &Samples, every| shared.measure(samples, every);
         Procedure::new(Alternative::Greater, measure, move |d| Tails::from_upper(walk.usual(d)))
@@ -34,6 +39,8 @@ pub const KS: Test = Test {
 struct Walk {
     design: Design,
     pairs: f64,
+    /// The directions in which the height counts.
+    signs: [f64; 2],
     /// The exact p-values without ties, by height, as they are needed. Empty for large samples.
     known: Vec<OnceLock<f64>>,
 }
@@ -41,11 +48,8 @@ struct Walk {
 impl Walk {
     #[inline(always)]
     fn distance(&self, height: f64) -> f64 {
-        match self.design.alternative {
-            Alternative::TwoSided => height.abs(),
-            Alternative::Greater => height,
-            Alternative::Less => -height,
-        }
+        let (rise, fall) = (height * self.signs[0], height * self.signs[1]);
+        if rise > fall { rise } else { fall }
     }
 
     fn measure(&self, samples: &Samples, every: bool) -> Measures {
@@ -54,17 +58,19 @@ impl Walk {
         let [mut heights, mut widest, mut ties] = [0; 3].map(|_| vec![0.0; trials]);
         let rows = sorted.chunks_exact(trials);
         vectorized!(for (row, next) in rows.clone().zip(rows.skip(1)) {
-            let states = heights.iter_mut().zip(&mut widest).zip(&mut ties);
-            for (((height, widest), ties), (&value, &next)) in states.zip(row.iter().zip(next)) {
-                let (value, is_x) = unmarked(value);
-                let is_tied = value == unmarked(next).0;
-                *height += rise - all * is_x;
-                let distance = self.distance(*height);
-                *widest = if !is_tied & (distance > *widest) { distance } else { *widest };
-                *ties += f64::from(is_tied);
+            let (row, next) = (&row[..trials], &next[..trials]);
+            let (heights, widest, ties) =
+                (&mut heights[..trials], &mut widest[..trials], &mut ties[..trials]);
+            for trial in 0..trials {
+                let (value, is_x) = unmarked(row[trial]);
+                let is_tied = f64::from(value == unmarked(next[trial]).0);
+                heights[trial] += rise - all * is_x;
+                let distance = self.distance(heights[trial]) * (1.0 - is_tied);
+                widest[trial] = widest[trial].max(distance);
+                ties[trial] += is_tied;
             }
         });
-        let statistics: Vec<f64> = widest.iter().map(|widest| widest / self.pairs).collect();
+        let statistics: Vec<f64> = widest.iter().map(|widest| widest.abs() / self.pairs).collect();
         // Ties can only lower the p-value, so a trial that rejects without them needs no more.
         let is_doubtful = |trial: usize| self.usual(statistics[trial]) > self.design.alpha;
         let own_tails = |trial: usize| {

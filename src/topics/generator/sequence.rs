@@ -71,7 +71,7 @@ impl Sequence {
             self.recurrence(),
             figures::lag_plot(&uniforms),
             figures::histogram(&self.singles.pooled(5)),
-            figures::two_seeds(seeds.map(|seed| (seed, self.opening(seed, 20)))),
+            figures::two_seeds(seeds.map(|seed| (seed, self.opening(seed, 30)))),
         ]
     }
 
@@ -136,8 +136,9 @@ impl Sequence {
             report.note("repeats", message);
         }
         if let (Some(planes), Some([a, b, c])) = (self.few_planes(), self.planes) {
-            let term = |h: i128| format!("{} {}", if h < 0 { '−' } else { '+' }, h.abs());
-            let sum = format!("{a}u₁ {}u₂ {}u₃", term(b), term(c));
+            let size = |h: i128| if h.abs() == 1 { String::new() } else { h.abs().to_string() };
+            let term = |h: i128| format!("{} {}", if h < 0 { '−' } else { '+' }, size(h));
+            let sum = format!("{}u₁ {}u₂ {}u₃", size(a), term(b), term(c));
             report.note("planes", format!("In every triple, {sum} takes one of {planes} values."));
         }
     }

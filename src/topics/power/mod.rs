@@ -63,6 +63,11 @@ fn settings() -> Vec<Setting> {
 
 const EXAMPLES: &[Example] = &[
     Example {
+        name: "curve",
+        about: "The two-sided t test: α at no effect, and more power the larger the effect",
+        settings: &[("test", "t"), ("effect", "-1:1:0.2")],
+    },
+    Example {
         name: "one-sided",
         about: "The power curve of the one-sided t test at n = 20, μ₀ = 500, σ = 100",
         settings: &[

@@ -146,7 +146,10 @@ fn summary(study: &Study, tally: &[Decisions], test: usize) -> String {
                 percent(study.alpha)
             )
         }
-        (Some(false), None) => format!("At {place}, {name} has power {rate}: it misses the rest."),
+        (Some(false), None) => {
+            let missed = percent(1.0 - rejected(point, test).rate());
+            format!("At {place}, {name} has power {rate}, and misses {missed}.")
+        }
         (None, _) => format!("At {place}, {name} rejects {rate} of the samples."),
     }
 }

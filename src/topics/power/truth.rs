@@ -55,20 +55,23 @@ impl Populations<'_> {
     fn excess(&self, test: &Test, null: f64) -> f64 {
         let Self { x, y, shift } = *self;
         let against = |of: fn(&Law) -> f64| if test.is_two_sample { of(y) } else { null };
+        let spread = x.quantile(0.75) - x.quantile(0.25);
+        let beyond =
+            |a: f64, b: f64| if (a - b).abs() < 1e-9 * spread { 0.0 } else { difference(a, b) };
         match test.subject {
-            Subject::Mean => difference(x.mean() + shift, against(Law::mean)),
+            Subject::Mean => beyond(x.mean() + shift, against(Law::mean)),
             Subject::Variance => difference(x.variance(), against(Law::variance)),
             Subject::Median => {
                 let at_most = x.cdf(null - shift);
                 let equal = if x.is_discrete() { x.density(null - shift) } else { 0.0 };
                 difference(1.0 - at_most, at_most - equal)
             }
-            Subject::Centre if is_symmetric(x) => difference(x.median() + shift, null),
+            Subject::Centre if is_symmetric(x) => beyond(x.median() + shift, null),
             Subject::Law | Subject::Shift => {
                 let gap = x.median() - y.median();
                 let is_shifted = |at: f64| x.cdf(at + gap);
                 if follows(y, is_shifted) {
-                    difference(x.median() + shift, y.median())
+                    beyond(x.median() + shift, y.median())
                 } else {
                     f64::NAN
                 }

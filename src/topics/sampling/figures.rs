@@ -29,7 +29,7 @@ pub fn all(
             axis("stat", first.bins),
         );
         let dots = points.iter().take(1000).map(|&(stat, versus)| (versus, stat));
-        figures.push(figure.with(Ink::Series(0), Mark::Dots(dots.collect())));
+        figures.insert(1, figure.with(Ink::Series(0), Mark::Dots(dots.collect())));
     }
     figures.push(qq_plot(sampling, points, quantiles));
     let running = Running {

@@ -40,6 +40,9 @@ fn settings() -> Vec<Setting> {
         expression("versus", "A second statistic of the same samples"),
         expression("truth", "What the statistics estimate, for their bias and MSE")
             .goes_with(&["population", "stat"]),
+        expression("reference", "A law to compare the statistic with, such as t(n - 1)").subject(),
+        expression("versus", "A second statistic of the same samples").subject(),
+        expression("truth", "What the statistics estimate, for their bias and MSE").subject(),
         Setting::draws("1e5", "How many samples to draw"),
     ]
 }

@@ -1,6 +1,6 @@
 //! Accept-reject: finds the bound M with f ≤ Mg, and proposes from g.
 
-use super::tabulate::Density;
+use super::tabulate::{Density, evaluate};
 use crate::error::Result;
 use crate::expr::{self, Compiler, Formula, Machine, Program};
 use crate::random::Stream;
@@ -101,8 +101,7 @@ impl Envelope {
 /// pole, has no bound.
 fn bound(formula: &mut Formula, density: &Density, law: &Law) -> Result<f64> {
     let Density { target, total, points } = density;
-    let mut values = vec![0.0; points.len()];
-    formula.fill(&[points], &mut values);
+    let values = evaluate(formula, points);
     let bulk = target.quantile(1e-9)..=target.quantile(1.0 - 1e-9);
     let (mut within, mut overall) = ((0.0, 0.0), (0.0, 0.0));
     for (&x, value) in points.iter().zip(values).filter(|(_, value)| *value > 1e-290) {

@@ -46,7 +46,6 @@ fn inversion(transform: &Transform, progress: &Progress<Transform>, range: (f64,
         .with(Ink::Series(0), Mark::Segments(landed.collect()))
         .with(Ink::Accent, Mark::Line(vec![(range.0, u), (x, u), (x, 0.0)]))
         .named("latest draw")
-        .with(Ink::Accent, Mark::Markers(vec![(x, 0.0)]))
 }
 
 /// The latest proposals, each at a uniform height under the envelope.

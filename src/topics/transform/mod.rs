@@ -2,6 +2,7 @@
 
 mod envelope;
 mod figures;
+mod mesh;
 mod report;
 mod tabulate;
 mod target;

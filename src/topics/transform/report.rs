@@ -29,7 +29,7 @@ pub fn report(transform: &Transform, progress: &Progress<Transform>) -> Report {
         "Each uniform becomes one draw from the target.".to_owned()
     } else if distance <= Fences::chance(draws.count) {
         format!(
-            "The draws follow the target: the CDFs differ by only {}.",
+            "The draws follow the target: the CDFs differ by at most {}.",
             significant(distance, 2)
         )
     } else {
@@ -44,7 +44,7 @@ pub fn report(transform: &Transform, progress: &Progress<Transform>) -> Report {
         report.add(acceptance.exact(1.0 / envelope.bound).trend(progress.trend(4)));
         report.add(Entry::new("bound", "bound M", envelope.bound));
         let (share, bound) = (percent(1.0 / envelope.bound), brief(envelope.bound));
-        report.summary = format!("A draw takes {bound} proposals on average: {share} are kept.");
+        report.summary = format!("The bound is M = {bound}, so {share} of proposals are kept.");
     } else {
         report.add(Entry::unlisted("acceptance", kept.rate()));
     }

@@ -1,22 +1,14 @@
 //! Tabulates a typed quantile function, CDF, density or table, and refuses one that is no law.
-//!
-//! A CDF or a density is first looked at on a grid that spans every scale. Cells are then split
-//! until a straight line is the CDF to within [`TOLERANCE`], which also closes in on any jump.
 
+use super::mesh::{Cell, SLACK, grid, refine, rising, stacked};
 use super::target::Target;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::expr::Formula;
 use crate::math::quadrature::Piece;
 use crate::math::roots::first_where;
 use crate::refuse;
-use crate::report::Point;
 use crate::report::number::significant;
 use crate::task::Task;
-
-const TOLERANCE: f64 = 1e-8;
-/// The probability that may go astray in a formula before it is refused.
-const SLACK: f64 = 1e-6;
-const MOST_CELLS: usize = 400_000;
 
 fn shown(number: f64) -> String {
     significant(number, 4)
@@ -101,8 +93,19 @@ pub fn cdf(formula: &mut Formula, support: (f64, f64), task: &Task) -> Result<Ta
             "a CDF must rise from 0 to 1, but this one goes from {first} to {last}; check it and --support"
         );
     }
-    let mut mass = |from, to| formula.at(&[to]) - formula.at(&[from]);
-    let mut cells = refine(&points, &mut mass, "the CDF decreases or is undefined", task)?;
+    let mut weigh = |cells: &mut [Cell]| {
+        let ends = evaluate(
+            formula,
+            &cells.iter().flat_map(|cell| [cell.from, cell.to]).collect::<Vec<_>>(),
+        );
+        cells
+            .iter_mut()
+            .zip(ends.as_chunks().0)
+            .for_each(|(cell, [below, above])| cell.mass = above - below);
+    };
+    let mut coarse = Cell::between(&points);
+    weigh(&mut coarse);
+    let mut cells = refine(coarse, weigh, "the CDF decreases or is undefined", task)?;
     cells.insert(0, Cell { from: low, to: low, mass: if first > SLACK { first } else { 0.0 } });
     Ok(stacked(&cells))
 }
@@ -119,39 +122,31 @@ pub struct Density {
 pub fn density(formula: &mut Formula, support: (f64, f64), task: &Task) -> Result<Density> {
     let (mut points, values) = survey(formula, &grid(support, -1000), "density")?;
     let highest = values.iter().copied().filter(|value| value.is_finite()).fold(0.0, f64::max);
-    if let Some(i) = (0..values.len())
-        .filter(|&i| values[i] < -1e-12 * highest.min(1.0))
-        .min_by(|&i, &j| (points[i].abs() - 1.0).abs().total_cmp(&(points[j].abs() - 1.0).abs()))
-    {
+    let negative = (0..values.len()).filter(|&i| values[i] < -1e-12 * highest.min(1.0));
+    // The place nearest ±1 makes the clearest message.
+    if let Some(i) = negative.min_by_key(|&i| (points[i].abs() - 1.0).abs().to_bits()) {
         refuse!("the density is negative at x = {}; check it and --support", shown(points[i]));
     }
-    let mut at = |x| Some(formula.at(&[x])).filter(|value| *value != f64::INFINITY).unwrap_or(0.0);
-    let mut mass = |from, to| Piece::new(&mut at, from, to).value;
-    let coarse: Vec<f64> = points.windows(2).map(|ends| mass(ends[0], ends[1])).collect();
-    let rough: f64 = coarse.iter().sum();
+    let mut coarse = Cell::between(&points);
+    integrate(formula, &mut coarse);
+    let rough: f64 = coarse.iter().map(|cell| cell.mass).sum();
     // Where the grid stops short of the support, the density must have died away.
-    let last = points.len() - 1;
-    for (end, bound, mass) in
-        [(points[0], support.0, coarse[0]), (points[last], support.1, coarse[last - 1])]
+    let (first, last) = (coarse[0], coarse[coarse.len() - 1]);
+    for (end, bound, mass) in [(first.from, support.0, first.mass), (last.to, support.1, last.mass)]
     {
-        if end != bound && (mass > SLACK * rough || rough.is_infinite()) {
-            let end = shown(if end.abs() > 1e29 {
-                bound
-            } else if end.abs() < 1e-99 {
-                0.0
-            } else {
-                end
-            });
-            refuse!(
-                "the density is undefined or has no finite integral towards x = {end}; check it and --support"
-            );
+        if end != bound && (mass > SLACK * rough || mass.is_infinite()) {
+            return Err(unbounded(if end.abs() > 1e29 { bound } else { end }));
         }
     }
-    let cells = refine(&points, &mut mass, "the density is negative or undefined", task)?;
+    let weigh = |cells: &mut [Cell]| integrate(formula, cells);
+    let cells = refine(coarse, weigh, "the density is negative or undefined", task)?;
     let total: f64 = cells.iter().map(|cell| cell.mass).sum();
+    if let Some(pole) = cells.iter().find(|cell| cell.from == cell.to && cell.mass > 1e-4 * total) {
+        return Err(unbounded(pole.to));
+    }
     if !total.is_normal() {
         refuse!(
-            "the density's integral came to {}; give a --support close around its mass",
+            "the density's integral came to {}; scale it, or give a --support close around its mass",
             shown(total)
         );
     }
@@ -159,40 +154,32 @@ pub fn density(formula: &mut Formula, support: (f64, f64), task: &Task) -> Resul
     Ok(Density { target: stacked(&cells), total, points })
 }
 
-struct Cell {
-    from: f64,
-    to: f64,
-    mass: f64,
+fn unbounded(x: f64) -> Error {
+    let x = shown(if x.abs() < 1e-99 { 0.0 } else { x });
+    Error::new(format!(
+        "towards x = {x} the density is undefined, too steep, or has no finite integral; check it and --support"
+    ))
 }
 
-fn stacked(cells: &[Cell]) -> Target {
-    let (mut nodes, mut below) = (Vec::<Point>::new(), 0.0);
-    for cell in cells.iter().filter(|cell| cell.mass > 0.0) {
-        if nodes.last().is_none_or(|node| node.0 < cell.from) {
-            nodes.push((cell.from, below));
+/// Sets each cell's mass to the integral of a density.
+fn integrate(density: &mut Formula, cells: &mut [Cell]) {
+    let nodes: Vec<f64> = cells.iter().flat_map(|cell| Piece::nodes(cell.from, cell.to)).collect();
+    let mut values = evaluate(density, &nodes);
+    // A node can land on a pole, and next to 0 a sound formula can underflow to 0/0.
+    for (value, x) in values.iter_mut().zip(nodes) {
+        if *value == f64::INFINITY || value.is_nan() && x.abs() < 1e-100 {
+            *value = 0.0;
         }
-        below += cell.mass;
-        nodes.push((cell.to, below));
     }
-    Target::new(nodes)
+    for (cell, values) in cells.iter_mut().zip(values.as_chunks().0) {
+        cell.mass = Piece::from_values(values, cell.from, cell.to).value;
+    }
 }
 
-fn rising(mut points: Vec<f64>) -> Vec<f64> {
-    points.sort_unstable_by(f64::total_cmp);
-    points.dedup();
-    points
-}
-
-/// Points at even steps if the support is finite, and at geometric distances from 0 and its ends,
-/// from 2^`finest` to 2¹⁰⁰.
-fn grid((low, high): (f64, f64), finest: i32) -> Vec<f64> {
-    let usual = (-10 * 16..24 * 16).map(|k| f64::from(k) / 16.0);
-    let powers = (finest..-10).step_by(2).chain(24..=100).map(f64::from).chain(usual);
-    let distances: Vec<f64> = powers.map(libm::exp2).flat_map(|d| [-d, d]).chain([0.0]).collect();
-    let near =
-        [low, 0.0, high].into_iter().flat_map(|anchor| distances.iter().map(move |d| anchor + d));
-    let even = (1..1024).map(|i| low + (high - low) * f64::from(i) / 1024.0);
-    rising(near.chain(even).filter(|x| x.is_finite() && (low..=high).contains(x)).collect())
+pub fn evaluate(formula: &mut Formula, points: &[f64]) -> Vec<f64> {
+    let mut values = vec![0.0; points.len()];
+    formula.fill(&[points], &mut values);
+    values
 }
 
 /// From the first finite value to the last. Far out, a sound formula can overflow.
@@ -203,56 +190,10 @@ fn defined(values: &[f64]) -> std::ops::Range<usize> {
 
 /// The stretch of the grid where a formula is defined, and its values there.
 fn survey(formula: &mut Formula, points: &[f64], what: &str) -> Result<(Vec<f64>, Vec<f64>)> {
-    let mut values = vec![0.0; points.len()];
-    formula.fill(&[points], &mut values);
+    let values = evaluate(formula, points);
     let span = defined(&values);
     if span.len() < 2 {
         refuse!("the {what} is undefined throughout the support");
     }
     Ok((points[span.clone()].to_vec(), values[span].to_vec()))
-}
-
-/// The cells with any mass, in order, each small enough for its mass to be spread evenly.
-fn refine(
-    points: &[f64],
-    mass: &mut impl FnMut(f64, f64) -> f64,
-    fault: &str,
-    task: &Task,
-) -> Result<Vec<Cell>> {
-    /// An uneven cut cannot be fooled by a symmetric or periodic formula.
-    const CUT: f64 = 0.447_213_6;
-    let mut cell = |from, to| Cell { from, to, mass: mass(from, to) };
-    let mut open: Vec<Cell> = points.windows(2).map(|ends| cell(ends[0], ends[1])).collect();
-    let (mut done, mut settled) = (Vec::new(), 0.0);
-    while !open.is_empty() {
-        let total = settled + open.iter().map(|cell| cell.mass.max(0.0)).sum::<f64>();
-        for whole in std::mem::take(&mut open) {
-            task.check()?;
-            let (cut, Cell { from, to, mass }) =
-                (whole.from + CUT * (whole.to - whole.from), whole);
-            if mass.is_nan() || mass < -SLACK * total {
-                refuse!("{fault} near x = {}; check it and --support", shown(cut));
-            } else if open.len() + done.len() > MOST_CELLS {
-                refuse!("the formula varies too fast to tabulate in the limit of 400,000 steps");
-            } else if mass <= 1e-15 * total || cut <= from || cut >= to {
-                // R's discrete CDFs step up 10⁻⁷ early.
-                let atom = if (to.round() - to - 1e-7).abs() < 1e-9 { to.round() } else { to };
-                let (from, to) = if mass > 1e-15 * total { (atom, atom) } else { (from, to) };
-                done.extend((mass > 0.0).then_some(Cell { from, to, mass }));
-                settled += mass.max(0.0);
-                continue;
-            }
-            let parts = [cell(from, cut), cell(cut, to)];
-            let error =
-                (parts[0].mass - CUT * mass).abs() + (parts[0].mass + parts[1].mass - mass).abs();
-            if error <= (TOLERANCE * total).min(0.01 * mass + 1e-14 * total) {
-                settled += mass;
-                done.extend(parts);
-            } else {
-                open.extend(parts);
-            }
-        }
-    }
-    done.sort_by(|a, b| a.from.total_cmp(&b.from).then(a.to.total_cmp(&b.to)));
-    Ok(done)
 }

@@ -3,7 +3,7 @@
 use crate::report::Point;
 
 /// The cells of the guide to the nodes (Chen and Asau 1974).
-const GUIDE: usize = 1 << 14;
+const GUIDE: usize = 1 << 15;
 
 pub struct Target {
     /// (x, F(x)), with neither falling, from F = 0 to F = 1. Two nodes with one x make an atom.
