@@ -66,19 +66,28 @@ impl Sequence {
         // The explorer's steps grow geometrically, so this turns the cube at an even rate.
         let to_come = 1.0 - libm::log1p(self.steps as f64) / libm::log1p(self.total as f64);
         let seeds = [self.seed, self.seed.wrapping_add(1)];
-        vec![
+        let mut figures = vec![
             figures::cube(&uniforms, self.planes.unwrap_or(RANDU), self.angle - 120.0 * to_come),
             self.recurrence(),
             figures::lag_plot(&uniforms),
             figures::histogram(&self.singles.pooled(5)),
             figures::two_seeds(seeds.map(|seed| (seed, self.opening(seed, 30)))),
-        ]
+        ];
+        // A short run has too few triples to show anything, and is meant to be read.
+        if self.total < PLOTTED {
+            figures[..3].rotate_left(1);
+            figures.swap(0, usize::from(self.total > 100));
+        }
+        figures
     }
 
     fn recurrence(&self) -> Figure {
         let (scale, width) = (self.design.scaling(), (self.design.range() - 1).to_string().len());
         let row = |&raw: &u64| format!("{raw:>width$}  {}", fixed(scale(raw), 4));
-        let heading = [format!("x ← {}", self.design.rule("x")), format!("{:>width$}  u", "x")];
+        let heading = [
+            format!("x ← {}", self.design.rule("x").replace(" × ", "")),
+            format!("{:>width$}  u", "x"),
+        ];
         Figure::text(
             "The recurrence",
             heading.into_iter().chain(self.recent[1..].iter().rev().map(row)).collect(),
@@ -135,11 +144,18 @@ impl Sequence {
             let message = format!("One cycle is only {fresh} of the draws; the rest repeat it.");
             report.note("repeats", message);
         }
-        if let (Some(planes), Some([a, b, c])) = (self.few_planes(), self.planes) {
-            let size = |h: i128| if h.abs() == 1 { String::new() } else { h.abs().to_string() };
-            let term = |h: i128| format!("{} {}", if h < 0 { '−' } else { '+' }, size(h));
-            let sum = format!("{}u₁ {}u₂ {}u₃", size(a), term(b), term(c));
-            report.note("planes", format!("In every triple, {sum} takes one of {planes} values."));
+        if let (Some(planes), Some(normal)) = (self.few_planes(), self.planes) {
+            let term = |(h, u): (i128, &str)| {
+                let size = if h.abs() == 1 { String::new() } else { h.abs().to_string() };
+                format!(" {} {size}{u}", if h < 0 { '−' } else { '+' })
+            };
+            let terms = normal.into_iter().zip(["u₁", "u₂", "u₃"]).filter(|(h, _)| *h != 0);
+            let sum: String = terms.map(term).collect();
+            let sum = sum.trim_start_matches(" + ");
+            report.note(
+                "planes",
+                format!("In every triple, {sum} has one of at most {planes} values."),
+            );
         }
     }
 }

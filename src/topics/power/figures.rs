@@ -95,6 +95,8 @@ fn curves(study: &Study, tally: &[Decisions], chosen: usize) -> Figure {
             .named(name);
         exact.extend(points.map(|at| (coordinates(at)[x], study.verdict(at, test).exact)));
     }
+    // No band may cover another test's line.
+    figure.layers.sort_by_key(|layer| !matches!(layer.mark, Mark::Band(_)));
     exact.retain(|(_, exact)| !exact.is_nan());
     if exact.is_empty() {
         figure

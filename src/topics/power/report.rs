@@ -28,6 +28,11 @@ impl Study {
         Point { size: (self.sizes.len() - 1) / 2, effect }
     }
 
+    /// Each test at each point that was asked for.
+    pub fn rows(&self) -> impl Iterator<Item = (Point, usize)> + Clone {
+        self.points().flat_map(|point| (0..self.names.len()).map(move |test| (point, test)))
+    }
+
     pub fn decisions(&self, tally: &[Decisions], point: Point, test: usize) -> Decisions {
         tally.get(self.cell(point, test)).copied().unwrap_or_default()
     }
@@ -75,8 +80,7 @@ pub fn report(
 }
 
 fn table(study: &Study, tally: &[Decisions]) -> Table {
-    let pairs =
-        (0..study.names.len()).flat_map(|test| study.points().map(move |point| (point, test)));
+    let pairs = study.rows();
     let column = |key: &'static str, is_shown: bool| {
         if is_shown { Column::new(key, key) } else { Column::unlisted(key) }
     };

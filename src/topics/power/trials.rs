@@ -206,14 +206,12 @@ impl Trials for Study {
     }
 
     fn row(&self, block: &Block, index: usize, cells: &mut Vec<Value>) {
-        let pairs =
-            self.points().flat_map(|point| (0..self.names.len()).map(move |test| (point, test)));
         let outcomes = block.outcomes.get_or_init(|| {
             let replay =
                 |(point, test)| self.outcomes(point, test, block.start.clone(), &Task::default());
-            pairs.clone().map(replay).collect()
+            self.rows().map(replay).collect()
         });
-        for ((point, test), outcomes) in pairs.zip(outcomes) {
+        for ((point, test), outcomes) in self.rows().zip(outcomes) {
             if let Some(outcome) = outcomes.get(index) {
                 cells.extend([outcome.statistic, outcome.p_value].map(Value::from));
             }

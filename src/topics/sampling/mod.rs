@@ -27,22 +27,18 @@ pub static TOPIC: Topic = Topic {
 };
 
 fn settings() -> Vec<Setting> {
-    let expression = |name, help| Setting::new(name, Kind::Expression, help);
+    let expression = |name, help| Setting::new(name, Kind::Expression, help).subject();
     let size = Kind::Count { min: 1, max: MAX_SAMPLE as u64 };
     vec![
-        expression("population", "The law of the sample x").default("normal(0, 1)").subject(),
+        expression("population", "The law of the sample x").default("normal(0, 1)"),
         Setting::new("n", size, "The sample's size").default("10"),
         expression("stat", "A statistic of x; it may use n, and the population's mu and sigma")
-            .default("mean(x)")
-            .subject(),
+            .default("mean(x)"),
         expression("reference", "A law to compare the statistic with, such as t(n - 1)")
             .goes_with(&["stat"]),
         expression("versus", "A second statistic of the same samples"),
         expression("truth", "What the statistics estimate, for their bias and MSE")
             .goes_with(&["population", "stat"]),
-        expression("reference", "A law to compare the statistic with, such as t(n - 1)").subject(),
-        expression("versus", "A second statistic of the same samples").subject(),
-        expression("truth", "What the statistics estimate, for their bias and MSE").subject(),
         Setting::draws("1e5", "How many samples to draw"),
     ]
 }

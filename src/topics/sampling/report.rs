@@ -28,15 +28,12 @@ pub fn report(
     let mut report =
         Report { summary: summary(sampling, &summaries, distance), ..Report::default() };
 
-    let exact = reference.map_or([f64::NAN; 2], |(law, _)| [law.mean(), law.variance().sqrt()]);
     for (index, (value, error)) in measures(sampling, &summaries, 0).into_iter().enumerate() {
         let (key, error_key, label) = MEASURES[index];
         let mut entry =
             entry(key, label, value, index < 2 || sampling.truth.is_some()).mcse(error_key, error);
         if let Some(&tracked) = [0, 3].get(index) {
-            // A reference that does not fit says nothing exact about the statistic.
-            let is_exact = exact[index].is_finite() && distance <= Fences::chance(progress.steps);
-            entry = entry.exact(is_exact.then_some(exact[index])).trend(progress.trend(tracked));
+            entry = entry.trend(progress.trend(tracked));
         }
         report.add(entry);
     }
@@ -109,7 +106,7 @@ fn table(sampling: &Sampling, summaries: &[Summary]) -> Table {
 fn summary(sampling: &Sampling, summaries: &[Summary], distance: f64) -> String {
     let Summary { values, errors, extremes, .. } = &summaries[0];
     match (&sampling.reference, sampling.truth, summaries.get(1)) {
-        _ if values.count < 2 => "Each sample gives one value of the statistic.".to_owned(),
+        _ if values.count < 30 => "Each sample gives one value of the statistic.".to_owned(),
         (Some((law, _)), ..) if distance > Fences::chance(values.count) => {
             format!(
                 "The statistic is not {law}: the CDFs differ by up to {}.",

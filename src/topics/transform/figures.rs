@@ -44,7 +44,7 @@ fn inversion(transform: &Transform, progress: &Progress<Transform>, range: (f64,
         block.draws[last.saturating_sub(LANDED)..last].iter().map(|&x| [(x, 0.0), (x, 0.05)]);
     figure
         .with(Ink::Series(0), Mark::Segments(landed.collect()))
-        .with(Ink::Accent, Mark::Line(vec![(range.0, u), (x, u), (x, 0.0)]))
+        .with(Ink::Accent, Mark::Segments(vec![[(range.0, u), (x, u)], [(x, u), (x, 0.0)]]))
         .named("latest draw")
 }
 
@@ -68,17 +68,18 @@ fn proposals(
         }
     }
     let (cdf, step) = (|x| transform.target.cdf(x), (range.1 - range.0) / 480.0);
+    let mark = if kept.len() + rejected.len() < 40 { Mark::Markers } else { Mark::Dots };
     let latest = Vec::from_iter(kept.last().copied());
     Figure::new(
         "Accept or reject",
         Axis::linear("y").between(range.0, range.1),
         Axis::linear("u M g(y)"),
     )
-    .with(Ink::Alert, Mark::Dots(rejected))
+    .with(Ink::Alert, mark(rejected))
     .named("rejected")
-    .with(Ink::Series(0), Mark::Dots(kept))
+    .with(Ink::Series(0), mark(kept))
     .named("kept")
-    .with(Ink::Plain, Mark::curve(range, roof))
+    .with(Ink::Series(1), Mark::curve(range, roof))
     .named("M g")
     .with(Ink::Exact, Mark::curve(range, |x| (cdf(x + step) - cdf(x - step)) / (2.0 * step)))
     .named("f")
