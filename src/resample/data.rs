@@ -133,12 +133,18 @@ impl Scratch {
     }
 }
 
-/// The upper median of the finite values that are kept, or 0 if there are none.
+/// The middle of the finite values that are kept, or 0 if there are none. Of two middle values it is
+/// the nearer to 0, since the other may be an outlier.
 fn median(values: &[f64], kept: Option<&[f64]>, buffer: &mut Vec<f64>) -> f64 {
     let is_used =
         |(row, x): &(usize, &f64)| x.is_finite() && kept.is_none_or(|kept| kept[*row] != 0.0);
     buffer.clear();
     buffer.extend(values.iter().enumerate().filter(is_used).map(|(_, x)| x));
-    let middle = buffer.len() / 2;
-    if buffer.is_empty() { 0.0 } else { *buffer.select_nth_unstable_by(middle, f64::total_cmp).1 }
+    let len = buffer.len();
+    if len == 0 {
+        return 0.0;
+    }
+    let (under, &mut upper, _) = buffer.select_nth_unstable_by(len / 2, f64::total_cmp);
+    let lower = under.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    if len.is_multiple_of(2) && lower.abs() < upper.abs() { lower } else { upper }
 }

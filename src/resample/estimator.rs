@@ -8,6 +8,7 @@ use super::rounding::rounding_scale;
 use super::shape::{self, Order, Roughness};
 use super::shortcut::Shortcut;
 use crate::expr::{Graph, Id, Machine, Program};
+use crate::task::Task;
 
 /// Columns whose rows are resampled whole.
 #[derive(Clone, Debug)]
@@ -111,9 +112,10 @@ impl Gauge {
         Self { samples: estimator.samples.clone(), machine: Machine::new(&program, 1) }
     }
 
-    pub fn estimate(&mut self, columns: &Columns) -> Estimate {
+    /// Meaningless if `task` is cancelled.
+    pub fn estimate(&mut self, columns: &Columns, task: &Task) -> Estimate {
         load(&mut self.machine, &self.samples, columns);
-        self.machine.evaluate();
+        self.machine.evaluate_unless_cancelled(task);
         let [value, scale] = [0, 1].map(|output| self.machine.output(output)[0]);
         let scale = [scale, 8.0 * value.abs()].into_iter().find(|scale| scale.is_finite());
         Estimate { value, tolerance: f64::EPSILON * scale.unwrap_or(0.0) }

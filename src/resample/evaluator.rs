@@ -61,7 +61,7 @@ impl Evaluator {
         let general = self.general.get_or_insert_with(|| General::new(&data.estimator, 1));
         for (lane, value) in out.iter_mut().enumerate() {
             if quick.doubts[lane] != 0 && !task.is_cancelled() {
-                general.evaluate(data, &rows, lane, std::slice::from_mut(value));
+                general.evaluate(data, &rows, lane, std::slice::from_mut(value), task);
             }
         }
     }
@@ -79,7 +79,7 @@ impl Evaluator {
         let general = self.general.get_or_insert_with(|| General::new(&data.estimator, lanes));
         for (first, part) in (0..).step_by(lanes).zip(out.chunks_mut(lanes)) {
             if !task.is_cancelled() {
-                general.evaluate(data, &rows, first, part);
+                general.evaluate(data, &rows, first, part, task);
             }
         }
     }
@@ -102,20 +102,29 @@ impl General {
         rows: &impl Fn(usize, usize, &mut Vec<u32>),
         first: usize,
         out: &mut [f64],
+        task: &Task,
     ) {
         let lanes = self.machine.lanes();
         for (index, sample) in data.estimator.samples.iter().enumerate() {
             for lane in 0..out.len() {
                 rows(index, first + lane, &mut self.rows);
                 for (&input, column) in sample.inputs.iter().zip(&data.columns[index]) {
-                    let slots = self.machine.input(input).chunks_exact_mut(lanes);
+                    let (input, column) = (self.machine.input(input), &**column);
+                    if lanes == 1 {
+                        input
+                            .iter_mut()
+                            .zip(&self.rows)
+                            .for_each(|(x, &row)| *x = column[row as usize]);
+                        continue;
+                    }
+                    let slots = input.chunks_exact_mut(lanes);
                     slots
                         .zip(&self.rows)
                         .for_each(|(slot, &row)| slot[lane] = column[row as usize]);
                 }
             }
         }
-        self.machine.evaluate();
+        self.machine.evaluate_unless_cancelled(task);
         out.copy_from_slice(&self.machine.output(0)[..out.len()]);
     }
 }

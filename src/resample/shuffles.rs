@@ -172,7 +172,7 @@ impl Shuffler {
                 input.copy_from_slice(&own[..input.len()]);
                 rest = &rest[own.len()..];
             }
-            self.machine.run(stream, task);
+            self.machine.evaluate_unless_cancelled(task);
             part.copy_from_slice(&self.machine.output(0)[..part.len()]);
         }
     }

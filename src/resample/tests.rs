@@ -108,7 +108,7 @@ fn the_linear_jackknife_equals_leaving_each_row_out() {
         let mut gauge = Gauge::new(&short);
         let without = |row: usize| {
             let rest = |column: &Arc<[f64]>| [&column[..row], &column[row + 1..]].concat().into();
-            gauge.estimate(&vec![columns[0].iter().map(rest).collect()]).value
+            gauge.estimate(&vec![columns[0].iter().map(rest).collect()], &Task::default()).value
         };
         let general: Vec<f64> = (0..rows).map(without).collect();
         assert_agree(&quick, &general, &format!("{text}, {rows}, {seed}"));

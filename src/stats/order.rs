@@ -2,10 +2,15 @@
 
 use super::moments::mean;
 
-/// Turns the bits of floats into integers in the same order, or back again. Integers sort faster.
+/// Turns the bits of a float into an integer in the same order, or back again. Integers sort faster.
+#[inline(always)]
+pub(super) fn ordered(bits: i64) -> i64 {
+    bits ^ ((bits >> 63) as u64 >> 1) as i64
+}
+
 fn keys(values: &mut [f64]) -> &mut [i64] {
     let keys: &mut [i64] = bytemuck::cast_slice_mut(values);
-    keys.iter_mut().for_each(|key| *key ^= ((*key >> 63) as u64 >> 1) as i64);
+    keys.iter_mut().for_each(|key| *key = ordered(*key));
     keys
 }
 

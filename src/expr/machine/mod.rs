@@ -112,6 +112,11 @@ impl Machine {
         self.run_while(None, || true);
     }
 
+    /// As [`Self::evaluate`], with fewer steps if `task` is cancelled.
+    pub fn evaluate_unless_cancelled(&mut self, task: &Task) {
+        self.run_while(None, || !task.is_cancelled());
+    }
+
     fn run_while(&mut self, mut stream: Option<&mut Stream>, goes_on: impl Fn() -> bool) {
         let Self { program: Program(plan), lanes, memory, registers, scratch, .. } = self;
         for Step { op, args, out } in plan.steps.iter().take_while(|_| goes_on()) {

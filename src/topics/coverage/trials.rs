@@ -114,7 +114,7 @@ impl Bootstrap {
         task: &Task,
     ) -> (Estimate, Vec<[[f64; 1]; 2]>) {
         self.data.refill(|_, _, values| values.copy_from_slice(sample));
-        let estimate = self.gauge.estimate(&self.data.columns);
+        let estimate = self.gauge.estimate(&self.data.columns, task);
         let acceleration = self.acceleration(sample, estimate, task);
         let Self { data, resampler, nested, replicates, errors, .. } = self;
         match nested {

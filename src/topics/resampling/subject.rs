@@ -68,7 +68,8 @@ impl Subject {
             let message = "this statistic depends on the order of the rows, so --strata needs each stratum's rows together in the file";
             return Err(Error::new(message).of("strata"));
         }
-        let estimate = Gauge::new(&estimator).estimate(&self.columns);
+        let estimate = Gauge::new(&estimator).estimate(&self.columns, &context.task);
+        context.task.check()?;
         if estimate.value.is_nan() {
             let causes = "as with 0/0, the log of a negative number, a constant column in cor, or too few rows";
             return Err(self
