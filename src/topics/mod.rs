@@ -17,7 +17,6 @@ mod needle;
 mod permute;
 mod power;
 mod regression;
-pub mod resampling;
 mod resampling;
 mod sampler;
 mod sampling;
@@ -39,8 +38,8 @@ pub static TOPICS: &[&Topic] = &[
     &power::TOPIC,
     &bootstrap::TOPIC,
     &jackknife::TOPIC,
-    &regression::TOPIC,
     &permute::TOPIC,
+    &regression::TOPIC,
     &markov::TOPIC,
     &mcmc::TOPIC,
     &gibbs::TOPIC,
