@@ -10,4 +10,15 @@ macro_rules! lessons {
 #[rustfmt::skip]
 pub static BUILT_IN: &[(&str, &str)] = lessons![
     "needle",
+    "rare-events",
+    "random-numbers",
+    "normal-theory",
+    "coverage",
+    "power",
+    "bootstrap",
+    "permutation",
+    "regression",
+    "mcmc",
+    "convergence",
+    "em",
 ];
