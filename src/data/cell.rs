@@ -62,14 +62,15 @@ pub(super) fn plain_number(cell: &[u8], decimal: Decimal) -> Option<f64> {
     fast_float2::parse(buffer).ok()
 }
 
-/// A number with any thousands separators, full-width digits, or a minus as typesetters and
-/// accountants write it.
+/// A number with any thousands separators, currency sign or full-width digits, or with a minus as
+/// typesetters and accountants write it.
 pub(super) fn number(text: &str, decimal: Decimal) -> Option<f64> {
     if let Some(value) = plain_number(text.as_bytes(), decimal) {
         return Some(value);
     }
     let (mark, thousands) = if decimal == Decimal::Point { ('.', ',') } else { (',', '.') };
     let text: String = text
+        .trim_matches(['$', '€', '£', '¥', ' ', '\u{a0}'])
         .chars()
         .map(|letter| match letter {
             '−' | '–' | '‐' | '‑' => '-',
@@ -148,6 +149,7 @@ mod tests {
             (",5", Comma, 0.5),
             ("(1,200)", Point, -1200.0),
             ("12.5-", Point, -12.5),
+            ("1.234,5 €", Comma, 1234.5),
         ] {
             assert_eq!(number(text, decimal), Some(value), "{text}");
         }

@@ -38,12 +38,19 @@ impl Table {
     pub(super) fn from_file(
         name: &str,
         mut columns: Vec<Column>,
-        lines: Lines,
+        mut lines: Lines,
         layout: &Layout,
     ) -> Self {
         let blank = |column: &Column| (0..column.len()).all(|row| column.is_missing(row));
         let nameless = |column: &Column| column.name.is_empty() || layout.header_line.is_none();
         columns.retain(|column| !(nameless(column) && blank(column)));
+        if layout.header_line.is_none()
+            && lines.rows() == 1
+            && let Some(list) = as_list(&columns)
+        {
+            lines = lines.select(&vec![0; list.len()]);
+            columns = vec![Column::numeric("x", list.into())];
+        }
         let row_names =
             (columns.len() > 1 && columns[0].name.is_empty()).then(|| columns.remove(0));
         for (index, column) in columns.iter_mut().enumerate() {
@@ -159,6 +166,12 @@ impl Table {
         };
         self.columns.iter().map(preview).collect()
     }
+}
+
+/// The values of a lone row of several numbers, which is a sample written across the page.
+fn as_list(columns: &[Column]) -> Option<Vec<f64>> {
+    let values = columns.iter().map(|column| column.numbers().ok()?.first().copied());
+    values.collect::<Option<Vec<f64>>>().filter(|values| values.len() > 2)
 }
 
 /// The line of each row, kept as runs of consecutive lines.

@@ -1,6 +1,6 @@
 //! The text in a column, and the same coded by level.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use unicode_normalization::UnicodeNormalization;
@@ -64,12 +64,20 @@ impl Factor {
         self.levels.get(*self.codes.get(row)? as usize).map(String::as_str)
     }
 
-    /// Two levels that differ only in letter case, letter width or a final stop.
-    pub fn look_alikes(&self) -> Option<(&str, &str)> {
+    /// Two rows whose labels differ only in letter case, letter width or a final stop. Labels of
+    /// one or two distinct letters are taken as they stand, since `Aa` and `aa` are genotypes.
+    pub fn look_alikes(&self) -> Option<[usize; 2]> {
         let plain =
-            |level: &str| level.trim_end_matches('.').nfkc().collect::<String>().to_lowercase();
+            |level: &String| level.trim_end_matches('.').nfkc().collect::<String>().to_lowercase();
+        let is_word = |text: &String| {
+            text.chars().filter(|c| c.is_alphabetic()).collect::<HashSet<_>>().len() > 2
+        };
+        let mut words =
+            self.levels.iter().take(1000).map(plain).zip(0..).filter(|(text, _)| is_word(text));
         let mut seen = HashMap::new();
-        let mut levels = self.levels.iter().take(1000).map(String::as_str);
-        levels.find_map(|level| Some((seen.insert(plain(level), level)?, level)))
+        let (first, second) =
+            words.find_map(|(text, code)| Some((seen.insert(text, code)?, code)))?;
+        let row = |code| self.codes.iter().position(|own| *own == code);
+        Some([row(first)?, row(second)?])
     }
 }

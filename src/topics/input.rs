@@ -108,7 +108,7 @@ impl Input {
             self.check_lengths(used, "rows need a value from each")?;
         }
         let columns: Vec<&Column> = used.iter().map(|&index| &self.table.columns[index]).collect();
-        self.notes.extend(columns.iter().filter_map(|column| similar_levels(column)));
+        columns.iter().try_for_each(|column| check_labels(&self.table, column))?;
         let rows = columns.iter().map(|column| column.len()).max().unwrap_or(0);
         if let Some((kept, note)) = complete_rows(&self.table, &columns, rows)? {
             self.table = Arc::new(self.table.select(&kept));
@@ -190,15 +190,16 @@ pub fn coded(column: &Column) -> Result<(Arc<[f64]>, Meaning)> {
     Ok((codes.iter().map(number).collect(), Meaning::Words(levels)))
 }
 
-/// A note if two labels are probably one, typed in two ways.
-fn similar_levels(column: &Column) -> Option<Note> {
-    let factor = (column.kind() == data::Kind::Text).then(|| column.factor())?;
-    let (a, b) = factor.look_alikes()?;
+/// Refuses a label that is typed in two ways, since either reading could give a wrong result.
+fn check_labels(table: &Table, column: &Column) -> Result<()> {
+    let factor = (column.kind() == data::Kind::Text).then(|| column.factor());
+    let Some(rows) = factor.and_then(|factor| factor.look_alikes()) else { return Ok(()) };
+    let [a, b] = rows.map(|row| format!("`{}` ({})", column.cell(row), table.place(row)));
+    let (name, table) = (&column.name, &table.name);
     let message = format!(
-        "Column `{}` has both `{a}` and `{b}`. They count as different labels.",
-        column.name
+        "column `{name}` of {table} has both {a} and {b}; spell them alike, or more distinctly if they are two labels"
     );
-    Some(Note { code: "similar-labels", message })
+    Err(Error::new(message).of("data"))
 }
 
 /// Those of the first `rows` rows that have all the columns, and a note; `None` if all have.
@@ -275,10 +276,11 @@ mod tests {
     }
 
     #[test]
-    fn labels_that_differ_only_in_case_are_pointed_out() {
-        let mut labels = input("g = c('control', 'drug', 'Control.')");
-        labels.drop_missing(&[0]).unwrap();
-        assert!(labels.notes[0].message.contains("`control` and `Control.`"));
+    fn a_label_typed_in_two_ways_is_refused_but_genotypes_are_not() {
+        let mut labels =
+            input("g = c('control', 'drug', 'Control.'); h = c('AaBb', 'aabb', 'AABB')");
+        assert!(labels.drop_missing(&[0]).unwrap_err().message.contains("`Control.` (row 3)"));
+        assert_eq!(labels.drop_missing(&[1]), Ok(()));
     }
 
     #[test]

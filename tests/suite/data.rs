@@ -46,6 +46,7 @@ fn untidy_files_read_like_the_clean_one() {
         "Results\n\nx\n1.5\n2.5\n4\n8\n",
         " X , Y\n 1.5 ,1\n2.5,2\n  \n4,3\n8,4\n",
         "1.5\n2.5\n4\n8\n",
+        "1.5, 2.5, 4, 8\n",
         "1.5,a\n2.5,b\n4,c\n8,d\n",
         "1.5 1\n2.5 2\n4 3\n8 4\n",
         "x\n1,5\n2,5\n4\n8\n",
