@@ -181,18 +181,19 @@ fn is_stuck(summary: &Summary) -> bool {
     matches!(summary.trouble, Some(Trouble::Stuck(_) | Trouble::Constant))
 }
 
-/// R-hat, or worse than any R-hat where there is none.
+/// R-hat, or worse than any R-hat where there is none. Chains that are merely short are not bad.
 fn badness(summary: &Summary) -> f64 {
     match summary.rhat {
         _ if is_stuck(summary) => f64::INFINITY,
+        _ if summary.trouble == Some(Trouble::TooShort) => 0.0,
         rhat if rhat.is_nan() => f64::MAX,
         rhat => rhat,
     }
 }
 
-/// Whether a row is marked as at fault. Chains that are merely short are not.
+/// Whether a row is marked as at fault.
 pub(super) fn is_at_fault(summary: &Summary) -> bool {
-    summary.trouble != Some(Trouble::TooShort) && badness(summary) > MAX_RHAT
+    badness(summary) > MAX_RHAT
 }
 
 /// "a, b, c and 12 more".

@@ -8,7 +8,7 @@ use crate::engine::{
     Chapter, Context, Example, Kind, Request, RowSink, Setting, Settings, Simulation, Status, Topic,
 };
 use crate::error::Result;
-use crate::report::Report;
+use crate::report::{Note, Report};
 use crate::task::Task;
 use crate::topics::chains::{self, Overview, QUANTILES};
 use crate::topics::input;
@@ -100,15 +100,14 @@ impl Diagnose {
     fn add_status(&self, report: &mut Report) {
         let chains = &self.shown.chains;
         let awaited = chains.awaited().filter(|_| self.follow && !chains.is_reading());
-        if let Some(awaited) = &awaited {
-            report.note("waiting", format!("Waiting: {awaited}."));
-        }
+        let waiting = awaited.map(|what| format!("Waiting: {what}."));
         if self.shown.length == 0 {
-            report.notes.retain(|note| note.code == "waiting");
-            report.summary = awaited
-                .map_or("Reading the files…".to_owned(), |what| format!("Waiting: {what}."));
-        } else if chains.is_reading() || !self.overview.is_current(&self.shown) || awaited.is_some()
-        {
+            report.notes.clear();
+            report.summary = waiting.unwrap_or_else(|| "Reading the files…".to_owned());
+        } else if let Some(waiting) = waiting {
+            report.summary = format!("Provisional: {}", report.summary);
+            report.notes.insert(0, Note { code: "waiting", message: waiting });
+        } else if chains.is_reading() || !self.overview.is_current(&self.shown) {
             report.summary = format!("Provisional: {}", report.summary);
             report.note("provisional", "The table is provisional: it is of the draws read so far.");
         }
@@ -188,6 +187,11 @@ impl Simulation for Diagnose {
 
     fn save(&mut self, sink: &mut dyn RowSink, task: &Task) -> Result<()> {
         chains::save(&self.shown, sink, task)
+    }
+
+    /// Enough draws that the first provisional table has numbers in it.
+    fn stride(&self) -> u64 {
+        16
     }
 
     fn is_paced(&self) -> bool {
