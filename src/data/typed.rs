@@ -91,7 +91,7 @@ impl Parser<'_> {
                 let times = self.number(times.trim())?;
                 self.check_length(items.len() as f64 + list.len() as f64 * times)?;
                 items.extend(list.iter().cycle().take(list.len() * times as usize));
-            } else if let Some((from, to)) = word.split_once(':') {
+            } else if let Some((from, to)) = word.split_once(':').filter(|_| !word.contains('(')) {
                 let (from, to) = (self.number(from)?, self.number(to)?);
                 self.check_length(items.len() as f64 + (to - from).abs())?;
                 let step = |index: usize| Ok(from + (to - from).signum() * index as f64);

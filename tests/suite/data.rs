@@ -161,6 +161,7 @@ fn values_may_be_typed_in_place() {
     let table = named("x = c(3:1, rep(0, 2)); g = c('a, b', \"c\")").unwrap();
     assert_eq!(*table.columns[0].numbers().unwrap(), [3.0, 2.0, 1.0, 0.0, 0.0]);
     assert_eq!(*table.columns[1].factor().levels, ["a, b", "c"]);
+    assert!(named("x = sqrt(1:9)").unwrap_err().message.contains("`sqrt(1:9)` is not a number"));
     assert_eq!(named("x = c(1, 4.O)").unwrap_err().place.unwrap().1, 9..12);
 }
 
