@@ -98,7 +98,7 @@ fn rank_deficient_resamples_are_counted_and_saved() {
     assert_eq!(folder.read("all.csv").lines().count(), 10_001);
     // Resamples without the far row are ill-conditioned, but have a fit.
     let far =
-        report("regression 'x = c(1:19, 1e4); y = c(sqrt(1:19), 9)' --degree 2 --resamples 500");
+        report("regression 'x = c(1:19, 1e4); y = c(1:9, 1:10, 9)' --degree 2 --resamples 500");
     far.assert_near("undefined", 0.0, 0.0);
 }
 
