@@ -6,6 +6,8 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI, FRAC_PI_2, LN_2, LOG2_E};
 
+use fearless_simd::{Simd, f64x8, prelude::*, u64x8};
+
 /// Adding this rounds to a whole number, which the low bits of the sum then hold.
 const ROUND: f64 = 1.5 * (1u64 << 52) as f64;
 /// ln 2 − `LN_2`.
@@ -64,30 +66,39 @@ pub fn exp(x: f64) -> f64 {
     exp_of_sum(x, -0.0)
 }
 
-/// 2ˣ for x ≤ 0, in half the work of [`exp`]. Under 2⁻⁸⁰⁰ it is 0, so that its products stay normal.
+/// 2ˣ for x ≤ 0, in half the work of [`exp`], and 0 under 2⁻⁸⁰⁰. The vectors are explicit so that
+/// their steps interleave, which hides the latency.
 #[inline(always)]
-pub fn exp2_negative(x: f64) -> f64 {
-    const EVEN: [f64; 6] = [
-        1.0,
-        0.240_226_506_959_100_97,
-        0.009_618_129_107_606_888,
-        0.000_154_035_304_417_360_5,
-        1.321_544_258_792_169e-6,
-        7.072_585_949_269_223e-9,
-    ];
-    const ODD: [f64; 6] = [
-        LN_2,
-        0.055_504_108_664_821_6,
-        0.001_333_355_814_641_693_6,
-        1.525_273_382_983_612e-5,
-        1.017_806_244_584_577_4e-7,
+pub fn exp2_negative<S: Simd>(xs: [f64x8<S>; 2]) -> [f64x8<S>; 2] {
+    const FROM_THE_TOP: [f64; 12] = [
         4.454_960_598_186_518_6e-10,
+        7.072_585_949_269_223e-9,
+        1.017_806_244_584_577_4e-7,
+        1.321_544_258_792_169e-6,
+        1.525_273_382_983_612e-5,
+        0.000_154_035_304_417_360_5,
+        0.001_333_355_814_641_693_6,
+        0.009_618_129_107_606_888,
+        0.055_504_108_664_821_6,
+        0.240_226_506_959_100_97,
+        LN_2,
+        1.0,
     ];
-    let rounded = x + ROUND;
-    let r = x - (rounded - ROUND);
-    let power = polynomial(r * r, ODD).mul_add(r, polynomial(r * r, EVEN));
-    let scaled = f64::from_bits(power.to_bits().wrapping_add(rounded.to_bits() << 52));
-    if x > -800.0 { scaled } else { 0.0 }
+    let [a, b] = xs;
+    let rounded = [a + ROUND, b + ROUND];
+    let r = [a - (rounded[0] - ROUND), b - (rounded[1] - ROUND)];
+    let mut powers = [f64x8::splat(a.simd, FROM_THE_TOP[0]); 2];
+    for &coefficient in &FROM_THE_TOP[1..] {
+        powers = [
+            powers[0].mul_add_precise(r[0], coefficient),
+            powers[1].mul_add_precise(r[1], coefficient),
+        ];
+    }
+    for half in 0..2 {
+        let bits = powers[half].bitcast::<u64x8<S>>() + (rounded[half].bitcast::<u64x8<S>>() << 52);
+        powers[half] = xs[half].simd_gt(-800.0).select(bits.bitcast(), f64x8::splat(a.simd, 0.0));
+    }
+    powers
 }
 
 /// Writes x as 2ᵉ(1 + f) with 1 + f in [√½, √2), and returns (e, f). x is positive and normal.

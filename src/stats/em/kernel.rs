@@ -5,6 +5,7 @@
 
 use std::f64::consts::{LN_2, LOG2_E};
 
+use fearless_simd::{Simd, f64x8, prelude::*};
 use nalgebra::DVector;
 
 use super::{Covariance, Sums};
@@ -13,8 +14,8 @@ use crate::math::simd::LANES;
 use crate::math::sums::{sum_of, sum_of_pairs};
 
 pub const TILE: usize = 512;
-/// The rows whose exponentials run side by side, to hide their latency.
-const GROUP: usize = 16;
+/// The rows whose exponentials run side by side.
+const GROUP: usize = 2 * LANES;
 
 /// A value for each row, aligned so that no vector straddles two cache lines.
 #[derive(Clone)]
@@ -49,8 +50,9 @@ impl Tile {
 
     /// Shares out each of at most [`TILE`] rows, and returns their log-likelihood.
     #[inline(always)]
-    pub fn load(
+    pub fn load<S: Simd>(
         &mut self,
+        simd: S,
         densities: &[LogDensity],
         columns: &[&[f64]],
         weights: Option<&[f64]>,
@@ -61,15 +63,7 @@ impl Tile {
         for (density, Line(logs)) in densities.iter().zip(&mut self.relative) {
             density.evaluate(columns, &mut logs[..len], top, &mut self.spare.0[..len]);
         }
-        self.scale.0.fill(0.0);
-        for Line(relative) in &mut self.relative {
-            let groups = relative.as_chunks_mut().0.iter_mut().zip(self.top.0.as_chunks().0);
-            for ((values, top), totals) in
-                groups.zip(self.scale.0.as_chunks_mut().0).take(len.div_ceil(GROUP))
-            {
-                exponentiate(values, top, totals);
-            }
-        }
+        self.unwind(simd, len.div_ceil(GROUP));
         let (top, totals) = (&mut self.top.0[..len], &mut self.scale.0[..len]);
         let Some(weights) = weights else {
             let loglik = LN_2 * sum_of(top, |log| log) + sum_of_logs(totals);
@@ -83,6 +77,23 @@ impl Tile {
             *total = weight / *total;
         }
         sum_of_pairs(top, weights, |log, weight| log * weight)
+    }
+
+    /// Turns the leads into relative densities, from the last component back. The first component's
+    /// line holds the largest among those still to come, so it needs no exponential of its own.
+    #[inline(always)]
+    fn unwind<S: Simd>(&mut self, simd: S, groups: usize) {
+        let Some((Line(largest), later)) = self.relative.split_first_mut() else { return };
+        let (largest, totals) =
+            (&mut largest[..groups * GROUP], &mut self.scale.0[..groups * GROUP]);
+        largest.fill(1.0);
+        totals.fill(1.0);
+        for Line(leads) in later.iter_mut().rev() {
+            let running = largest.as_chunks_mut().0.iter_mut().zip(totals.as_chunks_mut().0);
+            for (leads, (largest, totals)) in leads.as_chunks_mut().0.iter_mut().zip(running) {
+                exponentiate(simd, leads, largest, totals);
+            }
+        }
     }
 
     pub fn responsibility(&self, component: usize, row: usize) -> f64 {
@@ -120,7 +131,7 @@ impl Tile {
 }
 
 impl LogDensity<'_> {
-    /// Writes the logs to base 2, and raises `top` to them.
+    /// Writes the lead of each log₂ over `top`, the largest so far, and raises `top` to it.
     #[inline(always)]
     fn evaluate(&self, columns: &[&[f64]], logs: &mut [f64], top: &mut [f64], spare: &mut [f64]) {
         match *self {
@@ -177,20 +188,30 @@ impl LogDensity<'_> {
 #[inline(always)]
 fn fill(logs: &mut [f64], top: &mut [f64], values: &[f64], update: impl Fn(f64, f64) -> f64) {
     for ((log, top), &value) in logs.iter_mut().zip(top).zip(values) {
-        *log = update(*log, value);
-        // An unconditional store: the compiler would otherwise use a slow masked one.
-        *top = top.max(*log);
+        let own = update(*log, value);
+        let earlier = *top;
+        (*log, *top) = (own - earlier, if earlier > own { earlier } else { own });
     }
 }
 
+/// Of a component and the largest before it, the winner is known and the loser is 2^−|lead| of it.
 #[inline(always)]
-fn exponentiate(values: &mut [f64; GROUP], top: &[f64; GROUP], totals: &mut [f64; GROUP]) {
-    let (mut own, top, mut sums) = (*values, *top, *totals);
-    for lane in 0..GROUP {
-        own[lane] = exp2_negative(own[lane] - top[lane]);
-        sums[lane] += own[lane];
+fn exponentiate<S: Simd>(
+    simd: S,
+    leads: &mut [f64; GROUP],
+    largest: &mut [f64; GROUP],
+    totals: &mut [f64; GROUP],
+) {
+    let own = [f64x8::from_slice(simd, &leads[..LANES]), f64x8::from_slice(simd, &leads[LANES..])];
+    let ratios = exp2_negative([-own[0].abs(), -own[1].abs()]);
+    for (half, lanes) in [0..LANES, LANES..GROUP].into_iter().enumerate() {
+        let (largest, totals) = (&mut largest[lanes.clone()], &mut totals[lanes.clone()]);
+        let (is_ahead, winner) = (own[half].simd_gt(0.0), f64x8::from_slice(simd, largest));
+        let loser = winner * ratios[half];
+        is_ahead.select(winner, loser).store_slice(&mut leads[lanes]);
+        is_ahead.select(loser, winner).store_slice(largest);
+        (f64x8::from_slice(simd, totals) + loser).store_slice(totals);
     }
-    (*values, *totals) = (own, sums);
 }
 
 /// One ln for each 64 values. They lie between 1 and the number of components, so no product overflows.

@@ -147,7 +147,7 @@ impl Mixture {
         let mut shares = Vec::new();
         for rows in pieces(0..columns[0].len(), TILE) {
             let part: Vec<_> = columns.iter().map(|column| &column[rows.clone()]).collect();
-            vectorized!(tile.load(&densities, &part, None));
+            vectorized!(simd => tile.load(simd, &densities, &part, None));
             let row = |row| (0..components.len()).map(|j| tile.responsibility(j, row)).collect();
             shares.extend((0..rows.len()).map(row));
         }
@@ -213,8 +213,8 @@ impl Mixture {
             columns.clear();
             columns.extend(self.rows.columns.iter().map(|column| &column[rows.clone()]));
             let weights = self.rows.weights.as_ref().map(|weights| &weights[rows]);
-            vectorized!({
-                loglik += tile.load(densities, &columns, weights);
+            vectorized!(simd => {
+                loglik += tile.load(simd, densities, &columns, weights);
                 tile.add_to(&mut sums, &columns);
             });
         }

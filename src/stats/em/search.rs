@@ -53,20 +53,28 @@ impl<M: Model> Search<M> {
         Ok(())
     }
 
-    /// Stops the starts that would still trail if they kept their pace to the last iteration.
+    /// Stops the starts that would still trail the leader if they kept their pace to the last
+    /// iteration, or one of their own size if they kept it for a while.
     fn set_aside(&mut self, model: &M) {
         const GRACE: u64 = 10;
-        let leader = self.leader(model);
-        if self.iterations < GRACE || self.climbs[leader].is_collapsed(model) {
+        const A_WHILE: f64 = 100.0;
+        if self.iterations < GRACE {
             return;
         }
-        let best = self.climbs[leader].current.bic(model);
         let left = self.stopping.max_iterations.saturating_sub(self.iterations) as f64;
-        for (index, climb) in self.climbs.iter_mut().enumerate() {
-            let is_hopeless = climb.current.bic(model) - 2.0 * climb.gain() * left > best;
-            if index != leader && climb.stop.is_none() && is_hopeless {
+        let mut ahead: Vec<(usize, f64)> = Vec::new();
+        for start in self.peaks(model).concat() {
+            let climb = &mut self.climbs[start];
+            let (size, bic) =
+                (model.free_parameters(&climb.current.parameters), climb.current.bic(model));
+            let beats = |&(other_size, other_bic): &(usize, f64)| {
+                let iterations = if other_size == size { left.min(A_WHILE) } else { left };
+                other_bic < bic - 2.0 * climb.gain() * iterations
+            };
+            if climb.stop.is_none() && ahead.iter().any(beats) {
                 climb.stop = Some(Stop::SetAside);
             }
+            ahead.extend((!climb.is_collapsed(model)).then_some((size, bic)));
         }
     }
 

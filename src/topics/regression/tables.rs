@@ -234,6 +234,12 @@ fn add_degrees(model: &Model, degrees: &[Degree], report: &mut Report) {
         );
     }
     report.add_table(table);
+    if model.r_squared == 1.0 {
+        report.note(
+            "perfect-fit",
+            "The fit is exact, so standard errors are 0 and p-values mean nothing.",
+        );
+    }
     if degrees
         .iter()
         .any(|errors| errors.folded.unwrap_or(0.0).is_nan() || errors.leave_one_out.is_nan())
