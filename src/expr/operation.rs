@@ -70,6 +70,11 @@ pub enum Unary {
     Round,
     Sign,
     IsNan,
+    /// Φ and Φ⁻¹.
+    NormalCdf,
+    NormalQuantile,
+    /// ln Γ to a small absolute error, which is all that a log density needs.
+    RoughLnGamma,
     /// The value itself if it is in the domain, and otherwise NaN.
     Within(Domain),
     /// A function with no vector form, by its position in [`LIBRARY`].
@@ -103,8 +108,6 @@ pub enum Binary {
     Multiply,
     Divide,
     Power,
-    /// A power whose exponent is moderate and not whole.
-    Root,
     Modulo,
     Less,
     /// As `Less`, but false where an argument is NaN.

@@ -2,7 +2,6 @@
 
 use super::graph::{Graph, Id};
 use super::operation::{Binary, Op, Statistic, Unary};
-use crate::math::elementary::MAX_POWER;
 
 /// Beyond this exponent, repeated products would lose more digits than a general power.
 const MAX_PRODUCT: f64 = 16.0;
@@ -28,7 +27,8 @@ impl Graph {
                 self.with_number(Binary::Multiply, x, 1.0 / divisor)
             }
             (Binary::Power, _, Some(exponent))
-                if exponent != 0.0 && exponent.abs() <= MAX_POWER =>
+                if (0.5..=MAX_PRODUCT).contains(&exponent.abs())
+                    && (2.0 * exponent).fract() == 0.0 =>
             {
                 self.power(x, exponent)
             }
@@ -56,11 +56,6 @@ impl Graph {
 
     /// Small whole and half-integer powers become products and a root.
     fn power(&mut self, x: Id, exponent: f64) -> Id {
-        if exponent.abs() > MAX_PRODUCT || (2.0 * exponent).fract() != 0.0 {
-            let op = if exponent.fract() == 0.0 { Binary::Power } else { Binary::Root };
-            let exponent = self.number(exponent);
-            return self.elementwise(Op::Binary(op), &[x, exponent]);
-        }
         let one = self.number(1.0);
         let mut product = if exponent.fract() == 0.0 { one } else { self.unary(Unary::Sqrt, x) };
         let (mut square, mut bits) = (x, exponent.abs() as u32);

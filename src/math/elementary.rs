@@ -1,5 +1,5 @@
 //! exp, ln and their kin without branches or tables, so that a loop over them vectorises. Each is
-//! within 2 ulp. They are written by hand because no library's are both fast enough and the same on
+//! within 2 ulp, unless it says otherwise. They are written by hand because no library's are both fast enough and the same on
 //! every processor. Outside `vectorized!`, prefer `libm`.
 //!
 //! The coefficients are Chebyshev fits on the reduced ranges.
@@ -251,6 +251,66 @@ pub fn sin_cos(x: f64) -> (f64, f64) {
     (negated_if_bit_1(sin, quadrant), negated_if_bit_1(cos, quadrant.wrapping_add(1)))
 }
 
+/// Φ(z), to 8 ulp. Its tail is exp(−z²/2)/(|z| + 4) times a polynomial in (|z| − 4)/(|z| + 4).
+#[inline(always)]
+pub fn normal_cdf(z: f64) -> f64 {
+    const EVEN: [f64; 12] = [
+        0.7552851304157515,
+        0.38713740074221453,
+        0.06039657489093769,
+        -0.003479692367412914,
+        0.0001333443125592139,
+        -1.9082589727909575e-06,
+        7.166661392310459e-07,
+        -6.296896838092998e-07,
+        2.717809948345e-07,
+        -8.536991353342608e-08,
+        1.9587727444446167e-08,
+        -2.511372928694166e-09,
+    ];
+    const ODD: [f64; 12] = [
+        -0.6078966419718921,
+        -0.18652185795965745,
+        -0.007540188966719381,
+        0.0016308184574697466,
+        -0.00023109493413064064,
+        3.514468067075562e-05,
+        -5.920156161474508e-06,
+        1.0215205012909071e-06,
+        -1.549271323887327e-07,
+        1.32610923300199e-08,
+        1.917695265350152e-09,
+        -7.227674920350449e-10,
+    ];
+    let size = if z.abs() > 40.0 { 40.0 } else { z.abs() };
+    let (inverse, exponent) = (1.0 / (size + 4.0), -0.5 * size * size);
+    let t = (size - 4.0) * inverse;
+    let ratio = polynomial(t * t, ODD).mul_add(t, polynomial(t * t, EVEN)) * inverse;
+    let tail = ratio * exp_of_sum(exponent, (-0.5 * size).mul_add(size, -exponent));
+    if z > 0.0 { 1.0 - tail } else { tail }
+}
+
+/// ln Γ(x) for x from 10⁻³⁰⁰ to 10³⁰, by Stirling's series at x + 8. The error is under 10⁻¹⁴ of the
+/// value or of 1, whichever is more.
+#[inline(always)]
+pub fn rough_ln_gamma(x: f64) -> f64 {
+    const SERIES: [f64; 7] = [
+        1.0 / 12.0,
+        -1.0 / 360.0,
+        1.0 / 1260.0,
+        -1.0 / 1680.0,
+        1.0 / 1188.0,
+        -691.0 / 360_360.0,
+        1.0 / 156.0,
+    ];
+    // x(x + 1)…(x + 7), pairing the factors from both ends.
+    let (y, pair) = (x + 8.0, x * (x + 7.0));
+    let rising = (pair * (pair + 6.0)) * ((pair + 10.0) * (pair + 12.0));
+    let correction =
+        polynomial(1.0 / y * (1.0 / y), SERIES).mul_add(1.0 / y, super::special::LN_SQRT_2PI - 0.5);
+    (y - 0.5).mul_add(ln_positive(y) - 1.0, -ln_positive(rising)) + correction
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -288,6 +348,20 @@ mod tests {
     }
 
     fn assert_within_2_ulp(xs: &[f64], ours: impl Fn(f64) -> f64, reference: impl Fn(f64) -> f64) {
+        assert_within(
+            |got, wanted| got.to_bits().abs_diff(wanted.to_bits()) <= 2,
+            xs,
+            ours,
+            reference,
+        );
+    }
+
+    fn assert_within(
+        is_near: fn(f64, f64) -> bool,
+        xs: &[f64],
+        ours: impl Fn(f64) -> f64,
+        reference: impl Fn(f64) -> f64,
+    ) {
         let found = at_every_level(|| {
             let mut values = xs.to_vec();
             vectorized!(for value in &mut values {
@@ -297,7 +371,7 @@ mod tests {
         });
         for (&x, got) in xs.iter().zip(found) {
             let wanted = reference(x);
-            let is_near = wanted.is_finite() && got.to_bits().abs_diff(wanted.to_bits()) <= 2;
+            let is_near = wanted.is_finite() && is_near(got, wanted);
             assert!(
                 is_near || got == wanted || got.is_nan() && wanted.is_nan(),
                 "at {x:e}: {got:e}, not {wanted:e}"
@@ -326,6 +400,35 @@ mod tests {
         for y in [1.0 / 3.0, -0.7, 2.6, -11.1, MAX_POWER - 0.1] {
             assert_within_2_ulp(&arguments(), |x| power(x, y), |x| x.powf(y));
         }
+    }
+
+    #[test]
+    fn the_normal_cdf_matches_the_error_function() {
+        // The first-order term undoes the rounding of −z/√2, which the far tail would magnify.
+        let reference = |z: f64| {
+            let x = -z * FRAC_1_SQRT_2;
+            let rest = (-z).mul_add(FRAC_1_SQRT_2, -x) + z * 4.833_646_656_726_457e-17;
+            let slope = (-x * x).exp() * std::f64::consts::FRAC_2_SQRT_PI;
+            0.5 * (libm::erfc(x) - if slope > 0.0 { rest * slope } else { 0.0 })
+        };
+        assert_within(
+            |got, wanted| got.to_bits().abs_diff(wanted.to_bits()) <= 8,
+            &arguments(),
+            normal_cdf,
+            reference,
+        );
+    }
+
+    #[test]
+    fn the_rough_log_gamma_is_as_near_as_it_says() {
+        let mut xs = arguments();
+        xs.retain(|x| (1e-300..1e30).contains(x));
+        assert_within(
+            |got, wanted| (got - wanted).abs() < 1e-14 * wanted.abs().max(1.0),
+            &xs,
+            rough_ln_gamma,
+            libm::lgamma,
+        );
     }
 
     #[test]

@@ -64,7 +64,7 @@ impl Scales<'_> {
                 let both = self.add(scales[0], from_divisor);
                 self.over(both, args[1])
             }
-            Op::Unary(Unary::Sqrt | Unary::Ln) | Op::Binary(Binary::Root | Binary::Power) => {
+            Op::Unary(Unary::Sqrt | Unary::Ln) | Op::Binary(Binary::Power) => {
                 let relative = self.over(scales[0], args[0]);
                 if op == Op::Unary(Unary::Ln) { relative } else { self.times(relative, id) }
             }
@@ -75,6 +75,8 @@ impl Scales<'_> {
                 | Unary::Ln1p
                 | Unary::Sin
                 | Unary::Cos
+                | Unary::NormalCdf
+                | Unary::NormalQuantile
                 | Unary::Library(_),
             ) => scales[0],
             Op::Select => self.graph.select(args[0], scales[1], scales[2]),

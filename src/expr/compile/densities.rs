@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::recipes::Recipe;
+use super::recipes::{Recipe, link};
 use super::{Compiler, LawNode};
 use crate::error::Result;
 use crate::expr::graph::Id;
@@ -22,7 +22,7 @@ impl Compiler {
                 let Some(recipe) =
                     Recipe::of(family).filter(|recipe| self.suits(recipe, family, parameters, x))
                 else {
-                    return Ok(self.of_family(LawFunction::LogDensity, family, x, parameters));
+                    return self.of_family(LawFunction::LogDensity, family, x, parameters);
                 };
                 let mut names = named(family, parameters);
                 names.push(("x", x));
@@ -58,7 +58,7 @@ impl Compiler {
         let may_cancel =
             recipe.has_log_gamma() && parameters.iter().any(|&id| self.graph.values(id).is_none());
         varies
-            && (self.regroups_sums || !may_cancel)
+            && (self.is_log_density || !may_cancel)
             && !parameters.iter().zip(family.parameters).any(is_extreme)
     }
 
@@ -82,7 +82,7 @@ impl Compiler {
         self.common_shape(&[vec![x], law.parameters()].concat())?;
         match law {
             LawNode::Plain(family, parameters) => {
-                Ok(self.of_family(LawFunction::Cdf(tail), family, x, parameters))
+                self.of_family(LawFunction::Cdf(tail), family, x, parameters)
             }
             LawNode::Categorical(weights) => {
                 let formula = "p = c(0, cumsum(w))[1 + pmax(0, pmin(floor(x), length(w)))] / sum(w); ifelse(upper, 1 - p, p)";
@@ -101,7 +101,7 @@ impl Compiler {
     pub(super) fn quantile(&mut self, law: &LawNode, p: Id, tail: Tail) -> Result<Id> {
         self.common_shape(&[vec![p], law.parameters()].concat())?;
         if let LawNode::Plain(family, parameters) = law {
-            return Ok(self.of_family(LawFunction::Quantile(tail), family, p, parameters));
+            return self.of_family(LawFunction::Quantile(tail), family, p, parameters);
         }
         let p = if tail == Tail::Upper { self.expand("1 - p", &[("p", p)])?.id() } else { p };
         match (law, law.fixed(&self.graph)) {
@@ -119,9 +119,20 @@ impl Compiler {
         family: &Family,
         x: Id,
         parameters: &[Id],
-    ) -> Id {
+    ) -> Result<Id> {
+        if let Some((formula, tail)) =
+            link(family, function).filter(|_| self.graph.values(x).is_none())
+        {
+            let side = self.graph.number(if tail == Tail::Lower { 1.0 } else { -1.0 });
+            return Ok(self
+                .expand(
+                    formula,
+                    &[named(family, parameters), vec![("x", x), ("side", side)]].concat(),
+                )?
+                .id());
+        }
         let position = FAMILIES.iter().position(|each| each.name == family.name).unwrap_or(0);
-        self.graph.elementwise(Op::Law(function, position), &[&[x], parameters].concat())
+        Ok(self.graph.elementwise(Op::Law(function, position), &[&[x], parameters].concat()))
     }
 }
 

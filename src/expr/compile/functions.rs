@@ -47,12 +47,14 @@ const FUNCTIONS: &[(&str, &str, Definition)] = &[
     ("lfactorial", "x", Formula("lgamma(x + 1)")),
     ("choose", "n, k", Definition::Binary(Binary::Choose)),
     ("lchoose", "n, k", Formula("ifelse(k < 0 | k > n, -inf, -log1p(n) - lbeta(n - k + 1, k + 1))")),
-    ("lbeta", "a, b", Definition::Binary(Binary::LnBeta)),
+    ("lbeta", "a, b", Code(log_beta)),
     ("beta", "a, b", Formula("exp(lbeta(a, b))")),
     ("pmin", "...", Definition::Binary(Binary::Min)),
     ("pmax", "...", Definition::Binary(Binary::Max)),
     ("ifelse", "test, yes, no", Code(if_else)),
     ("is.na", "x", Formula(".undefined(x) == 1")),
+    (".pnorm", "z", Definition::Unary(Unary::NormalCdf)),
+    (".qnorm", "p", Definition::Unary(Unary::NormalQuantile)),
     (".undefined", "x", Definition::Unary(Unary::IsNan)),
     (".weigh", "x, y", Definition::Binary(Binary::Weigh)),
     (".known", "test", Code(known)),
@@ -117,7 +119,12 @@ impl Compiler {
             LIBRARY.iter().position(|each| each.0 == name).filter(|_| arguments.len() < 2)
         {
             let x = self.arguments(name, "x", arguments)?[0].id();
-            return Ok(Value::numeric(self.graph.unary(Unary::Library(position), x)));
+            let op = if name == "lgamma" && self.may_be_rough(&[x]) {
+                Unary::RoughLnGamma
+            } else {
+                Unary::Library(position)
+            };
+            return Ok(Value::numeric(self.graph.unary(op, x)));
         }
         let Some((_, signature, definition)) = FUNCTIONS.iter().find(|each| each.0 == name) else {
             return self
@@ -143,6 +150,11 @@ impl Compiler {
         }))
     }
 
+    /// Whether a function of these is a varying term of a log density, where only absolute errors matter.
+    fn may_be_rough(&self, args: &[Id]) -> bool {
+        self.is_log_density && args.iter().any(|&arg| self.graph.values(arg).is_none())
+    }
+
     fn unknown(&self, name: &str) -> String {
         if laws::names().any(|law| law == name) {
             format!(
@@ -163,6 +175,17 @@ fn if_else(compiler: &mut Compiler, args: &[Value]) -> Result<Value> {
     compiler.common_shape(&[test, yes, no])?;
     let id = compiler.graph.select(test, yes, no);
     Ok(if are_logical(&args[1..]) { Value::logical(id) } else { Value::numeric(id) })
+}
+
+fn log_beta(compiler: &mut Compiler, args: &[Value]) -> Result<Value> {
+    let (a, b) = (args[0].id(), args[1].id());
+    if compiler.may_be_rough(&[a, b]) {
+        return compiler.expand(
+            "ifelse(a > 0 & b > 0, lgamma(a) + lgamma(b) - lgamma(a + b), NaN)",
+            &[("a", a), ("b", b)],
+        );
+    }
+    compiler.checked_binary(Binary::LnBeta, a, b).map(Value::numeric)
 }
 
 fn are_logical(values: &[Value]) -> bool {

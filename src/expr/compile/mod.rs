@@ -89,8 +89,9 @@ pub struct Compiler {
     pub graph: Graph,
     /// Whether the texts may draw random values, with `~` or `rnorm(…)`.
     pub may_draw: bool,
-    /// Whether `sum` may regroup its terms to sum data once. It suits a log density.
-    pub regroups_sums: bool,
+    /// Whether the texts are log densities, where only absolute errors matter. Then `sum` may regroup its
+    /// terms to sum data once, and log gammas take a quicker way.
+    pub is_log_density: bool,
     scope: HashMap<String, Value>,
     sampling: Sampling,
     /// The bytes that folded constants may take.
@@ -100,7 +101,7 @@ pub struct Compiler {
 impl Compiler {
     pub fn new(memory: u64) -> Self {
         let (graph, scope, sampling) = Default::default();
-        Self { graph, may_draw: false, regroups_sums: false, scope, sampling, memory }
+        Self { graph, may_draw: false, is_log_density: false, scope, sampling, memory }
     }
 
     pub fn bind(&mut self, name: &str, id: Id) {

@@ -4,7 +4,8 @@
 //! Parameters have the names of the family's table, and are valid or NaN. In a log density the terms
 //! of the parameters come first, so that they combine before they meet a vector of data.
 
-use crate::random::family::Family;
+use crate::expr::operation::LawFunction;
+use crate::random::family::{Family, Tail};
 
 pub struct Recipe {
     family: &'static str,
@@ -73,6 +74,23 @@ const RECIPES: &[Recipe] = &[
     recipe("negbinomial", ".poisson(.gamma(size) * ((1 - p) / ifelse(p > 0, p, NaN)))", NOT_A_COUNT,
         "size * ln(p) - lgamma(size) + lgamma(x + size) - lgamma(x + 1) + .weigh(x, log1p(-p))"),
 ];
+
+/// The CDF and the quantile function at x, for the laws that link functions use. `side` is 1 for the lower
+/// tail and −1 for the upper.
+#[rustfmt::skip]
+const LINKS: &[(&str, &str, &str)] = &[
+    ("normal", ".pnorm(side * (x - mean) / sd)", "mean + side * sd * .qnorm(x)"),
+    ("logistic", "1 / (1 + exp(side * (location - x) / scale))", "location + side * scale * ln(x / (1 - x))"),
+];
+
+pub fn link(family: &Family, function: LawFunction) -> Option<(&'static str, Tail)> {
+    let (_, cdf, quantile) = LINKS.iter().find(|link| link.0 == family.name)?;
+    match function {
+        LawFunction::Cdf(tail) => Some((cdf, tail)),
+        LawFunction::Quantile(tail) => Some((quantile, tail)),
+        LawFunction::LogDensity => None,
+    }
+}
 
 impl Recipe {
     pub fn of(family: &Family) -> Option<&'static Self> {

@@ -17,10 +17,10 @@ pub fn of_all(compiler: &mut Compiler, statistic: Statistic, vectors: &[Id]) -> 
         Statistic::Product => Multiply,
         _ => Add,
     };
-    let Compiler { graph, regroups_sums, .. } = compiler;
+    let Compiler { graph, is_log_density, .. } = compiler;
     let mut own = |&id: &Id| match statistic {
         _ if graph.is_scalar(id) => id,
-        Statistic::Sum if *regroups_sums => graph.sum_over_data(id),
+        Statistic::Sum if *is_log_density => graph.sum_over_data(id),
         _ => graph.reduce(statistic, &[id]),
     };
     let parts: Vec<Id> = vectors.iter().map(&mut own).collect();

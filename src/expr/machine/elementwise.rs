@@ -3,8 +3,10 @@
 
 use super::operand::Operand;
 use crate::expr::operation::{Binary, LIBRARY, LawFunction, Op, Unary};
-use crate::math::elementary::{MAX_ANGLE, exp, fill_ln, ln_1p, power, sin_cos};
-use crate::math::special::{choose, ln_beta};
+use crate::math::elementary::{
+    MAX_ANGLE, MAX_POWER, exp, fill_ln, ln_1p, normal_cdf, power, rough_ln_gamma, sin_cos,
+};
+use crate::math::special::{choose, fill_normal_quantile, ln_beta, ln_gamma};
 use crate::random::family::{Domain, FAMILIES};
 use crate::vectorized;
 
@@ -91,6 +93,12 @@ pub fn unary(op: Unary, x: &[f64], out: &mut [f64]) {
         Unary::Ceiling => each!(out, |x| x.ceil()),
         Unary::Round => each!(out, |x| x.round_ties_even()),
         Unary::Sign => each!(out, |x| either(x.abs() > 0.0, 1f64.copysign(x), x)),
+        Unary::NormalCdf => each!(out, |x| normal_cdf(x)),
+        Unary::NormalQuantile => fill_normal_quantile(x, out),
+        Unary::RoughLnGamma if x.iter().fold(true, |all, x| all & (1e-300..1e30).contains(x)) => {
+            each!(out, |x| rough_ln_gamma(x))
+        }
+        Unary::RoughLnGamma => one_by_one(ln_gamma, x, out),
         Unary::IsNan => each!(out, |x| either(x.is_nan(), 1.0, 0.0)),
         Unary::Within(Domain::Positive) => each!(out, |x| within(Domain::Positive, x)),
         Unary::Within(Domain::NonNegative) => each!(out, |x| within(Domain::NonNegative, x)),
@@ -121,7 +129,7 @@ pub fn binary(op: Binary, x: impl Values, y: impl Values, out: &mut [f64]) {
         Binary::Subtract => each!(out, |x, y| x - y),
         Binary::Multiply => each!(out, |x, y| x * y),
         Binary::Divide => each!(out, |x, y| x / y),
-        Binary::Root => each!(out, |x, y| power(x, y)),
+
         Binary::Less => each!(out, |x, y| truth(x < y, x, y)),
         Binary::SurelyLess => each!(out, |x, y| either(x < y, 1.0, 0.0)),
         Binary::LessOrEqual => each!(out, |x, y| truth(x <= y, x, y)),
@@ -134,7 +142,7 @@ pub fn binary(op: Binary, x: impl Values, y: impl Values, out: &mut [f64]) {
         Binary::Min => each!(out, |x, y| either((x < y) | x.is_nan(), x, y)),
         Binary::Max => each!(out, |x, y| either((x > y) | x.is_nan(), x, y)),
         Binary::Weigh => each!(out, |x, y| either(x == 0.0, 0.0, x * y)),
-        Binary::Power => pair_by_pair(libm::pow, x, y, out),
+        Binary::Power => powers(x, y, out),
         Binary::Modulo => pair_by_pair(modulo, x, y, out),
         Binary::Atan2 => pair_by_pair(libm::atan2, x, y, out),
         Binary::Choose => pair_by_pair(choose, x, y, out),
@@ -145,6 +153,25 @@ pub fn binary(op: Binary, x: impl Values, y: impl Values, out: &mut [f64]) {
 #[inline(never)]
 fn pair_by_pair(function: fn(f64, f64) -> f64, x: impl Values, y: impl Values, out: &mut [f64]) {
     each!(out, |x, y| function(x, y));
+}
+
+/// Powers that may be exact, such as 10^k, and those outside the vector kernel's range go one by one.
+#[inline(always)]
+fn powers(x: impl Values, y: impl Values, out: &mut [f64]) {
+    let is_special = |y: f64| !((y.abs() <= MAX_POWER) & ((2.0 * y).floor() != 2.0 * y));
+    let mut special = 0;
+    for index in 0..out.len() {
+        special += usize::from(is_special(y.cut(out.len()).at(index)));
+    }
+    if out.len() == 1 || 2 * special > out.len() {
+        return pair_by_pair(libm::pow, x, y, out);
+    }
+    each!(out, |x, y| power(x, y));
+    for (index, value) in out.iter_mut().enumerate().take_while(|_| special > 0) {
+        if is_special(y.at(index)) {
+            *value = libm::pow(x.at(index), y.at(index));
+        }
+    }
 }
 
 /// R's `%%`, which takes the sign of the divisor.
@@ -181,7 +208,7 @@ fn of_law(op: &Op, arguments: &[f64]) -> f64 {
 pub fn of_numbers(op: &Op, number: impl Fn(usize) -> f64) -> Option<f64> {
     let mut out = [0.0];
     match *op {
-        Op::Binary(op) if op != Binary::Root => binary(op, number(0), number(1), &mut out),
+        Op::Binary(op) => binary(op, number(0), number(1), &mut out),
         Op::Select => select(number(0), number(1), number(2), &mut out),
         _ => return None,
     }
@@ -208,10 +235,14 @@ pub fn apply(op: &Op, args: &[Operand], out: &mut [f64], lanes: usize) {
         }),
         Op::Law(..) | Op::Quantile(_) => {
             let mut arguments = [0.0; 3];
-            for (index, value) in out.iter_mut().enumerate() {
-                let (row, lane) = (index / lanes, index % lanes);
-                arguments.iter_mut().zip(args).for_each(|(slot, arg)| *slot = arg.at(row, lane));
-                *value = of_law(op, &arguments[..args.len()]);
+            for (row, out) in out.chunks_mut(lanes).enumerate() {
+                for (lane, value) in out.iter_mut().enumerate() {
+                    arguments
+                        .iter_mut()
+                        .zip(args)
+                        .for_each(|(slot, arg)| *slot = arg.at(row, lane));
+                    *value = of_law(op, &arguments[..args.len()]);
+                }
             }
         }
         _ => out.fill(f64::NAN),

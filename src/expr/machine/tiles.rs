@@ -6,6 +6,7 @@ use crate::expr::operation::{Statistic, Transform};
 use crate::math::network::Network;
 use crate::stats::moments::{mean_about, origin};
 use crate::stats::order::{Position, trimmed_count};
+use crate::stats::ranks::ks_distance;
 use crate::vectorized;
 
 pub const TILE: usize = 16;
@@ -14,6 +15,8 @@ pub type Tile = [f64; TILE];
 
 /// Ranks cost n² comparisons here, which up to this length is less than sorting.
 const MAX_RANKED: usize = 150;
+/// Likewise for Kendall's τ.
+const MAX_PAIRED: usize = 500;
 
 #[inline(always)]
 pub fn pairs(a: Tile, b: Tile, combine: impl Fn(f64, f64) -> f64) -> Tile {
@@ -117,7 +120,8 @@ pub fn reduce(
     scratch: &mut Scratch,
 ) -> bool {
     let samples = match statistic {
-        Statistic::SumOfLogs | Statistic::Ks | Statistic::Kendall => return false,
+        Statistic::SumOfLogs => return false,
+        Statistic::Kendall if args[0].rows > MAX_PAIRED => return false,
         Statistic::Quantile | Statistic::TrimmedMean => &args[..1],
         _ => args,
     };
@@ -169,8 +173,48 @@ fn of_tile(statistic: Statistic, args: &[Operand], tile: usize, scratch: &mut Sc
             let dropped = trimmed_count(share, x.rows);
             Column { tiles: &sorted.tiles[dropped..], rows: x.rows - 2 * dropped, stride: 1 }.mean()
         }
+        Statistic::Kendall => kendall(x, column(1)),
+        Statistic::Ks => {
+            for (side, sample) in [x, column(1)].into_iter().enumerate() {
+                sample.sorted(scratch);
+                let lanes =
+                    (0..TILE).flat_map(|lane| scratch.tiles.iter().map(move |row| row[lane]));
+                scratch.buffers[side].clear();
+                scratch.buffers[side].extend(lanes);
+            }
+            std::array::from_fn(|lane| {
+                let [x, y] = [0, 1].map(|side| {
+                    &scratch.buffers[side][lane * args[side].rows..][..args[side].rows]
+                });
+                if x[0].is_nan() || y[0].is_nan() { f64::NAN } else { ks_distance(x, y) }
+            })
+        }
         _ => x.fold(0.0, |sum, x| sum + x),
     }
+}
+
+/// τ-b = Σ sₓsᵧ / √(Σ sₓ² Σ sᵧ²), where s is the sign of the difference within each pair of rows.
+#[inline(always)]
+fn kendall(x: Column, y: Column) -> Tile {
+    let sign = |a: f64, b: f64| (if a > b { 1.0 } else { 0.0 }) - if a < b { 1.0 } else { 0.0 };
+    let (mut score, mut untied_x, mut untied_y) = ([0.0; TILE], [0.0; TILE], [0.0; TILE]);
+    for later in 1..x.rows {
+        for earlier in 0..later {
+            let (sx, sy) = (
+                pairs(x.row(later), x.row(earlier), sign),
+                pairs(y.row(later), y.row(earlier), sign),
+            );
+            for lane in 0..TILE {
+                score[lane] = sx[lane].mul_add(sy[lane], score[lane]);
+                untied_x[lane] = sx[lane].mul_add(sx[lane], untied_x[lane]);
+                untied_y[lane] = sy[lane].mul_add(sy[lane], untied_y[lane]);
+            }
+        }
+    }
+    let tau = pairs(score, pairs(untied_x, untied_y, |a, b| a * b), |score, untied| {
+        score / untied.sqrt()
+    });
+    pairs(tau, pairs(x.fold(0.0, least), y.fold(0.0, least), least), unless_nan)
 }
 
 /// Returns whether the transform and its argument have a tiled form.

@@ -105,12 +105,21 @@ fn recipes_give_the_tables_densities_and_cdfs() {
         let call = |prefix, more| format!("{prefix}{}", varying(text).replacen('(', more, 1));
         let mut compiler = super::compiler();
         // A chain always takes the recipe, unless a fixed parameter is extreme.
-        compiler.regroups_sums = !text.contains("1e9");
+        compiler.is_log_density = !text.contains("1e9");
         let variables = ["x", "zero"].map(|name| compiler.bind_input(name, 1)).to_vec();
         let value = compiler.scalar(&parse(&call("d", "(x, log = true, ")).unwrap()).unwrap();
         let mut log_density = Formula::new(&Program::new(&compiler.graph, &[value.id]), variables);
         let mut cdf = Formula::parse(&call("p", "(x, "), &["x", "zero"]).unwrap();
-        let quantiles = [1e-6, 0.1, 0.5, 0.99].map(|p| law.quantile(p));
+        let probabilities = [1e-6, 0.1, 0.5, 0.99];
+        let quantiles = probabilities.map(|p| law.quantile(p));
+        let mut found = [0.0; 4];
+        let upper = format!("q{}", fixed(text).replacen('(', "(1 - p, lower.tail = false, ", 1));
+        Formula::parse(&upper, &["p"]).unwrap().fill(&[&probabilities], &mut found);
+        assert!(
+            law.is_discrete()
+                || found.iter().zip(quantiles).all(|(&x, wanted)| is_near(x, wanted, 1e-8)),
+            "{law}: {found:?}"
+        );
         for x in quantiles.into_iter().chain([-1.0, 0.0, 0.5, 1.0, 2.0]) {
             let (found, wanted) = (log_density.at(&[x, 0.0]), law.log_density(x));
             assert!(is_near(found, wanted, 1e-9), "{law} at {x}: {found}, not {wanted}");

@@ -55,7 +55,7 @@ fn regrouped_sums_keep_their_value_and_lose_their_rows() {
         ("sum(dt((x - m) / s, 4, log = true))", false),
     ] {
         let mut compiler = Compiler::new(1 << 20);
-        compiler.regroups_sums = true;
+        compiler.is_log_density = true;
         let inputs = ["m", "s"].map(|name| compiler.bind_input(name, 1));
         let value = compiler.scalar(&parse(&format!("{DATA}; {text}")).unwrap()).unwrap();
         let program = Program::new(&compiler.graph, &[value.id]);

@@ -14,7 +14,7 @@ mod student;
 
 pub use incomplete::{incomplete_beta, incomplete_beta_of_odds, incomplete_gamma};
 pub use inverse::{beta_odds_quantile, gamma_quantile};
-pub use normal::{normal_cdf, normal_density, normal_quantile};
+pub use normal::{fill_normal_quantile, normal_cdf, normal_density, normal_quantile};
 pub use saddle::{
     choose, ln_beta, ln_beta_power, ln_binomial_mass, ln_gamma, ln_gamma_power, ln_poisson_mass,
 };

@@ -18,8 +18,8 @@ pub fn normal_cdf(z: f64) -> f64 {
 #[inline]
 pub fn normal_quantile(p: f64) -> f64 {
     let q = p - 0.5;
-    if q.abs() <= 0.425 {
-        return q * rational(&CENTRE, 0.180625 - q * q);
+    if q.abs() <= CENTRAL {
+        return central_quantile(q);
     }
     let r = (-libm::log(if q < 0.0 { p } else { 1.0 - p })).sqrt();
     let size = match r {
@@ -30,10 +30,34 @@ pub fn normal_quantile(p: f64) -> f64 {
     size.copysign(q)
 }
 
+/// How far from a half the central approximation reaches.
+const CENTRAL: f64 = 0.425;
+
+#[inline(always)]
+fn central_quantile(q: f64) -> f64 {
+    q * rational(&CENTRE, 0.180625 - q * q)
+}
+
+/// [`normal_quantile`] of each value. The centre vectorises when called inside `vectorized!`.
+#[inline(always)]
+pub fn fill_normal_quantile(probabilities: &[f64], out: &mut [f64]) {
+    for (probabilities, out) in probabilities.chunks(64).zip(out.chunks_mut(64)) {
+        let mut tails = 0u64;
+        for (index, (value, p)) in out.iter_mut().zip(probabilities).enumerate() {
+            *value = central_quantile(p - 0.5);
+            tails |= u64::from((p - 0.5).abs() > CENTRAL) << (index % 64);
+        }
+        while tails != 0 {
+            let index = tails.trailing_zeros() as usize;
+            (out[index], tails) = (normal_quantile(probabilities[index]), tails & (tails - 1));
+        }
+    }
+}
+
 /// The coefficients of a numerator and a denominator, highest power first.
 type Rational = [[f64; 8]; 2];
 
-#[inline]
+#[inline(always)]
 fn rational(coefficients: &Rational, x: f64) -> f64 {
     let horner = |terms: &[f64; 8]| terms[1..].iter().fold(terms[0], |sum, term| sum * x + term);
     horner(&coefficients[0]) / horner(&coefficients[1])

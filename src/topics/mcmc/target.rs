@@ -93,7 +93,12 @@ impl Signs {
                 Op::Constant => {
                     graph.values(id).is_some_and(|all| all.iter().all(|&value| value >= 0.0))
                 }
-                Op::Unary(Unary::Exp | Unary::Abs | Unary::Sqrt) | Op::Binary(Binary::Root) => true,
+                Op::Unary(Unary::Exp | Unary::Abs | Unary::Sqrt | Unary::NormalCdf) => true,
+                Op::Binary(Binary::Power)
+                    if graph.as_number(node.args[1]).is_some_and(|y| y.fract() != 0.0) =>
+                {
+                    true
+                }
                 Op::Binary(
                     Binary::Less | Binary::LessOrEqual | Binary::Equal | Binary::And | Binary::Or,
                 ) => true,

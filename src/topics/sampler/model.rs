@@ -43,7 +43,7 @@ impl Model {
             settings.given("init").iter().map(|text| read_init(text)).collect();
         let inits = inits.map_err(|error| error.of("init"))?;
         let (mut compiler, mut notes) = (Compiler::new(context.memory), Vec::new());
-        compiler.regroups_sums = true;
+        compiler.is_log_density = true;
         if settings.has("data") {
             let mut own: Vec<&str> =
                 inits.iter().flatten().map(|given| given.0.text.as_str()).collect();
