@@ -54,7 +54,9 @@ pub fn explore(run: Run, options: Options) -> Result<()> {
     let app = App::new(run, options.pace, options.look, options.start);
     worker.order(app.order());
     input::watch_signals(sender.clone()).map_err(failure)?;
-    let terminal = Terminal::enter(options.mouse).map_err(failure)?;
+    let ender = sender.clone();
+    let terminal =
+        Terminal::enter(options.mouse, move || _ = ender.send(Signal::End)).map_err(failure)?;
     input::watch_keys(sender.clone()).map_err(failure)?;
     let errands = Errands::start(sender, options.memory).map_err(failure)?;
     let mut explorer = Explorer {
@@ -71,6 +73,9 @@ pub fn explore(run: Run, options: Options) -> Result<()> {
     explorer.errands.watch(explorer.app.lesson_path());
     // A write fails when the terminal has gone, and then there is nobody to tell.
     if explorer.run().is_ok() {
+        if explorer.terminal.has_seen_panic() {
+            std::panic::resume_unwind(Box::new(()));
+        }
         explorer.link.drain(&explorer.signals);
     }
     Ok(())
@@ -111,10 +116,8 @@ impl Explorer {
             let signal = select! {
                 recv(self.signals) -> signal => signal.unwrap_or(Signal::End),
                 recv(self.worker.updates()) -> update => {
-                    // The worker's panic has restored the terminal and been reported.
-                    let update = update.unwrap_or_else(|_| std::panic::resume_unwind(Box::new(())));
                     self.has_asked = false;
-                    Signal::Input(Input::Update(Box::new(update)))
+                    update.map_or(Signal::End, |update| Signal::Input(Input::Update(update.into())))
                 }
                 recv(timer(patience)) -> _ => {
                     self.waiting_since = None;

@@ -28,14 +28,20 @@ pub struct Terminal {
 }
 
 impl Terminal {
-    pub fn enter(mouse: bool) -> io::Result<Self> {
+    /// A panic on any thread restores the terminal, is reported, and then calls `end`.
+    pub fn enter(mouse: bool, end: impl Fn() + Send + Sync + 'static) -> io::Result<Self> {
         let report = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
             restore();
             report(panic);
+            end();
         }));
         let terminal = Self { mouse };
         terminal.resume().map(|()| terminal)
+    }
+
+    pub fn has_seen_panic(&self) -> bool {
+        !IS_TAKEN.load(SeqCst)
     }
 
     pub fn resume(&self) -> io::Result<()> {

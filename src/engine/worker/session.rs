@@ -173,7 +173,8 @@ impl Live {
         // A stride for each thread keeps them all busy, unless even that is too slow to watch.
         let (took, stride) = (self.advanced - started, self.simulation.stride().max(1));
         let threads = if took < 40 * SLICE { rayon::current_num_threads() as u64 } else { 1 };
-        let fitting = (count as f64 * SLICE.div_duration_f64(took).min(8.0)) as u64;
+        let taken = self.simulation.steps().saturating_sub(before.0);
+        let fitting = (taken as f64 * SLICE.div_duration_f64(took).min(8.0)) as u64;
         let chunk = if took < SLICE { fitting.max(self.chunk) } else { fitting };
         self.chunk = chunk.max(stride.saturating_mul(threads));
         Ok(())

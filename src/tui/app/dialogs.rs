@@ -3,12 +3,10 @@
 use std::path::is_separator;
 
 use super::editor::{Editor, Purpose, joined};
-use super::leftovers::example_of;
 use super::tab::{Pane, is_source};
-use super::{App, Errand, Listing};
+use super::{App, Errand, List, Listing};
 use crate::engine::{Kind, Run, Setting, Settings};
 use crate::error::Result;
-use crate::lesson::Lesson;
 use crate::tui::view::ghost;
 
 pub enum Dialog {
@@ -31,22 +29,6 @@ pub enum Subject {
     Command(String),
 }
 
-pub struct List {
-    pub title: String,
-    /// Names, with a line on each.
-    pub items: Vec<(String, String)>,
-    pub cursor: usize,
-    /// Where several can be chosen, those that are.
-    pub ticked: Option<Vec<usize>>,
-    of: Items,
-}
-
-enum Items {
-    Examples,
-    Choices(&'static str),
-    Lessons(Vec<Lesson>),
-}
-
 impl Purpose {
     /// The name under which its history is kept.
     fn name(self) -> &'static str {
@@ -65,50 +47,6 @@ impl App {
     pub(super) fn turn_to(&mut self, subject: Subject) {
         let is_open = matches!(&self.dialog, Some(Dialog::Page(page)) if page.subject == subject);
         self.dialog = (!is_open).then_some(Dialog::Page(Page { subject, top: 0 }));
-    }
-
-    fn list(
-        &mut self,
-        title: &str,
-        items: Vec<(String, String)>,
-        cursor: usize,
-        of: Items,
-    ) -> Option<&mut List> {
-        let list = List { title: title.to_owned(), items, cursor, ticked: None, of };
-        if let Dialog::List(list) = self.dialog.insert(Dialog::List(list)) {
-            Some(list)
-        } else {
-            None
-        }
-    }
-
-    pub(super) fn list_examples(&mut self) {
-        let examples = self.tab.run.topic.examples.iter();
-        let items = examples.map(|example| (example.name.into(), example.about.into())).collect();
-        self.list("Examples", items, example_of(&self.tab.run).unwrap_or(0), Items::Examples);
-    }
-
-    pub(super) fn list_lessons(&mut self) {
-        let lessons = Lesson::built_in().unwrap_or_default();
-        let mut items: Vec<_> =
-            lessons.iter().map(|each| (each.name.clone(), each.title.clone())).collect();
-        let name = self.presenter.as_ref().map(|presenter| &presenter.lesson.name);
-        let cursor = items.iter().position(|item| Some(&item.0) == name).unwrap_or(0);
-        items.extend(name.map(|_| ("none".into(), "Leave the lesson, and explore".into())));
-        self.list("Lessons", items, cursor, Items::Lessons(lessons));
-    }
-
-    fn list_choices(&mut self, setting: &Setting, choices: &[&str]) {
-        let given = self.tab.run.settings.list(setting.name).unwrap_or_default();
-        let ticked: Vec<_> = given
-            .iter()
-            .filter_map(|each| choices.iter().position(|choice| choice == each))
-            .collect();
-        let items = choices.iter().map(|&choice| (choice.to_owned(), String::new())).collect();
-        let cursor = ticked.first().copied().unwrap_or(0);
-        if let Some(list) = self.list(setting.name, items, cursor, Items::Choices(setting.name)) {
-            list.ticked = matches!(setting.kind, Kind::Choices(_)).then_some(ticked);
-        }
     }
 
     pub(super) fn edit_setting(&mut self) {
@@ -193,15 +131,6 @@ impl App {
         }
     }
 
-    pub(super) fn toggle(&mut self) {
-        if let Some(Dialog::List(List { ticked: Some(ticked), cursor, .. })) = &mut self.dialog {
-            match ticked.iter().position(|item| item == cursor) {
-                Some(position) => drop(ticked.remove(position)),
-                None => ticked.push(*cursor),
-            }
-        }
-    }
-
     /// A click on an item of a list, or on a path.
     pub(super) fn pick(&mut self, item: usize) {
         match &mut self.dialog {
@@ -224,29 +153,6 @@ impl App {
             Some(Dialog::Editor(editor)) => self.apply(editor),
             Some(Dialog::Page(_)) => {}
             None => self.edit_setting(),
-        }
-    }
-
-    fn take(&mut self, List { items, cursor, ticked, of, .. }: List) {
-        match of {
-            Items::Examples => {
-                let Run { topic, seed, .. } = self.tab.run;
-                let example = topic.examples.get(cursor);
-                match Settings::resolve(topic, example, &[]) {
-                    Ok(settings) => self.tab.load(Run { topic, settings, seed }),
-                    Err(error) => return self.complain(error.message),
-                }
-                example.into_iter().for_each(|example| self.say(format!("{}.", example.about)));
-            }
-            Items::Choices(name) => {
-                let chosen = ticked.filter(|ticked| !ticked.is_empty()).unwrap_or(vec![cursor]);
-                let names: Vec<_> = chosen.iter().map(|&item| items[item].0.as_str()).collect();
-                self.set_or_complain(name, &[names.join(",")]);
-            }
-            Items::Lessons(lessons) => match lessons.into_iter().nth(cursor) {
-                Some(lesson) => self.present(lesson),
-                None => self.presenter = None,
-            },
         }
     }
 

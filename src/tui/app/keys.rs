@@ -157,6 +157,7 @@ pub static BINDINGS: &[Binding] = bindings! {
     Topic "L" "Lessons" { letter('L') => Lessons }
     Topic "a" "Add this screen to a lesson" { letter('a') => Append }
     Topic "esc" "Close, or undo a bad value" { key(Esc) => Close }
+    Topic "mouse" "Click; the wheel adjusts" {}
     Topic "?" "This help" ("keys" 0) { letter('?') => Help }
 
     Table "↑↓" "A row of the chosen table" ("row" 1) {

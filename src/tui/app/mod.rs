@@ -6,6 +6,7 @@ mod dialogs;
 pub mod editor;
 pub mod keys;
 pub mod leftovers;
+mod lists;
 pub mod presenter;
 pub mod tab;
 
@@ -14,8 +15,9 @@ use std::collections::HashMap;
 use crossterm::event::{Event, KeyEvent, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::{Position, Rect};
 
-pub use self::dialogs::{Dialog, List, Subject};
+pub use self::dialogs::{Dialog, Subject};
 use self::keys::{Action, Key, Scope};
+pub use self::lists::List;
 use self::presenter::Presenter;
 use self::tab::Tab;
 use super::browse::Listing;

@@ -44,14 +44,13 @@ fn list(list: &List, pen: &mut Pen, area: Rect) {
     let names = list.items.iter().map(|item| width(&item.0)).max().unwrap_or(0);
     let abouts = list.items.iter().map(|item| width(&pen.look.text(&item.1))).max().unwrap_or(0);
     let wanted =
-        (names + abouts + 8 + 4 * usize::from(list.ticked.is_some())).max(width(&list.title) + 6);
+        (names + abouts + 8 + 4 * usize::from(list.ticked.is_some())).max(width(list.title) + 6);
     let across = area.width.min(wanted.clamp(24, 200) as u16);
     let extra = if wanted > across.into() { 3 } else { 0 };
     let room = list.items.len().min(usize::from(area.height).saturating_sub(2 + extra));
     let first = scrolled(list.cursor, list.items.len(), room);
     let remark = if first + room < list.items.len() { "▾ more" } else { "" };
-    let inside =
-        pen.frame(centred(area, across, room + extra), &list.title, remark, Ink::Series(0));
+    let inside = pen.frame(centred(area, across, room + extra), list.title, remark, Ink::Series(0));
     for (index, (name, about)) in list.items.iter().enumerate().skip(first).take(room) {
         let (place, is_chosen) = (row(inside, index - first), index == list.cursor);
         let tick = match &list.ticked {

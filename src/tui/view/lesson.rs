@@ -18,7 +18,10 @@ pub fn words(app: &App, pen: &Pen, area: Rect) -> Option<Vec<Line<'static>>> {
         lines.retain(|line| is_tall || !line.spans.is_empty());
         lines
     };
-    let (prose, mut conclusion) = (lines(&step.prose, room), lines(&step.conclusion, room - 2));
+    let introduction =
+        if is_tall && presenter.index == 0 { &presenter.lesson.introduction } else { "" };
+    let prose = format!("{introduction}\n\n{}", step.prose);
+    let (prose, mut conclusion) = (lines(&prose, room), lines(&step.conclusion, room - 2));
     for line in &mut conclusion {
         line.spans.iter_mut().for_each(|span| span.style = span.style.bold());
         line.spans.insert(0, pen.inked(pen.look.pick("▌ ", "▌ ", "> "), Ink::Accent));
