@@ -87,12 +87,13 @@ impl<'a> Scene<'a> {
     /// Places are counted from the figure's top left corner.
     pub fn new(figure: &'a Figure, view: View, (columns, rows): (u16, u16), look: Look) -> Self {
         let has_axis = figure.x.scale != Scale::Hidden;
-        let has_name_row = has_axis && rows >= 15 && !figure.x.label.is_empty();
-        let footer = 2 * u16::from(has_axis) + u16::from(has_name_row);
+        let has_name = has_axis && !figure.x.label.is_empty();
+        let lanes = lanes(figure);
+        let footer =
+            2 * u16::from(has_axis) + u16::from(has_name && rows >= 15 + lanes.len().min(8) as u16);
         let mut intervals = intervals(figure);
         let heading =
             |is_stacked| heading(figure, is_stacked, (columns, (rows / 4).clamp(2, 6)), look);
-        let lanes = lanes(figure);
         let needed = lanes.len() * usize::from(lane_height(figure)) + intervals.len();
         let body = |heading: &Heading| rows.saturating_sub(heading.rows + footer);
         let is_stacked = lanes.len() > 1 && needed <= body(&heading(true)).into();
@@ -112,17 +113,20 @@ impl<'a> Scene<'a> {
             view = with_equal_scales(view, across, ASPECT * f64::from(panel_rows));
             left = gutter(figure, &y_ticks(view), &intervals, look).min(columns / 2);
         }
-        let height = panel_rows * panels.len() as u16 + intervals.len() as u16;
-        let top = heading.rows + body(&heading) - height;
+        // Rows that the lanes cannot share evenly go between them, or else under the plot.
+        let (count, top) = (panels.len() as u16, heading.rows);
+        let spare = body(&heading) - intervals.len() as u16 - panel_rows * count;
+        let pitch = panel_rows + u16::from(count > 2 && spare == count - 1);
+        let height = pitch * (count - 1) + panel_rows + intervals.len() as u16;
         let plot = Rect::new(left, top, columns.saturating_sub(left + right), height);
         for (index, panel) in (0..).zip(&mut panels) {
-            panel.area = Rect { y: top + index * panel_rows, height: panel_rows, ..plot };
+            panel.area = Rect { y: top + index * pitch, height: panel_rows, ..plot };
         }
         let projection = Projection { figure, view };
         Self {
             x_ticks: ticks(&figure.x.scale, view.x, Room::Columns(plot.width), look),
             y_ticks: y_ticks(view),
-            x_name_row: has_name_row.then_some(plot.bottom() + 2),
+            x_name_row: Some(plot.bottom() + 2).filter(|&row| has_name && row < rows),
             outside: outside(&projection, look),
             heading,
             projection,

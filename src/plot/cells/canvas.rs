@@ -25,8 +25,7 @@ pub enum Pen {
     Line,
     /// A line that climbs and falls, so that the eye can bridge a gap in it.
     Curve,
-    /// A line in a lane that had no room of its own.
-    Lane,
+
     /// The edge of a band, which gives way to everything.
     Edge,
     Scatter,
@@ -120,7 +119,6 @@ impl Canvas {
     fn pen_for(&self, layer: &Layer, strokes: &[[Point; 2]]) -> Pen {
         let rise: f64 = strokes.iter().map(|[from, to]| (to.1 - from.1).abs()).sum();
         match layer.mark {
-            _ if layer.lane.is_some() => Pen::Lane,
             Mark::Line(_) if rise * f64::from(self.rows) > 2.0 => Pen::Curve,
             _ => Pen::Line,
         }
@@ -161,17 +159,18 @@ impl Canvas {
             (Pen::Edge, Pen::Edge) => both,
             (_, Pen::Edge) => *old,
             _ if old.ink == ink => both,
-            (Pen::Lane, Pen::Lane) if !takes_turn(ink, column, row) => {
-                Dots { ink: old.ink, ..both }
-            }
+
             (Pen::Edge | Pen::Scatter, _) | (_, Pen::Scatter) => new,
             _ if old.ink == Ink::Muted => new,
+            _ if matches!(old.ink, Ink::Series(_)) && !takes_turn(ink, column, row) => {
+                Dots { ink: old.ink, ..both }
+            }
             _ => both,
         };
     }
 }
 
-/// Overprinted chains share the cells out evenly: the k-th takes one in k from those before it.
+/// Overprinted series share the cells out evenly: the k-th takes one in k from those before it.
 fn takes_turn(ink: Ink, column: u16, row: u16) -> bool {
     let Ink::Series(index) = ink else { return true };
     let cell = (u64::from(column) << 16 | u64::from(row)) ^ (index as u64) << 32;

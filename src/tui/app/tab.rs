@@ -193,8 +193,7 @@ impl Tab {
                 // The last picture gets ranges that fit it, and not the run that led there.
                 if snapshot.status == Status::Done
                     && job == self.job
-                    && self.steps() > 0
-                    && !self.is_done()
+                    && self.current().is_some_and(|shown| !shown.is_done())
                 {
                     self.steady = Steady::default();
                 }

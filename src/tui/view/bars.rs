@@ -99,7 +99,7 @@ pub fn keys(app: &App, pen: &mut Pen, mut area: Rect) {
         let action = binding.keys.first()?.1;
         let word = match action {
             Action::Pause if app.is_asking() || app.tab.is_paused() => "run",
-            Action::Pause if app.tab.is_done() => "replay",
+            Action::Pause if app.tab.is_done() => "again",
             Action::NextStep(1) if app.is_asking() => "run",
             _ => word,
         };

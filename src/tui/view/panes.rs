@@ -122,7 +122,8 @@ fn shelve(
         match panes[index] {
             Pane::Table(table) => {
                 let most = report.tables[table].rows.len().min(500) as u16 + 1;
-                let least = most.min(if report.tables[table].selectable { 6 } else { 8 });
+                // A table that has to scroll anyway may as well be short.
+                let least = if most <= 8 { most } else { 6 };
                 shelves.push(Shelf { panes: vec![index], least, most });
             }
             Pane::Figure(figure) => {
@@ -157,7 +158,12 @@ fn heights(shelves: &[Shelf], total: u16) -> Vec<u16> {
     }
     for _ in heights.iter().sum()..total {
         let growing = (0..shelves.len()).filter(|&index| heights[index] < shelves[index].most);
-        let claim = |&index: &usize| u32::from(heights[index]) * if index == 0 { 4 } else { 5 };
+        let weight = |index: usize| match index {
+            0 => 4,
+            _ if shelves[index].most == u16::MAX => 5,
+            _ => 8,
+        };
+        let claim = |&index: &usize| u32::from(heights[index]) * weight(index);
         if let Some(index) = growing.min_by_key(claim) {
             heights[index] += 1;
         }

@@ -61,6 +61,9 @@ pub fn lines(tab: &Tab, pen: &Pen, room: u16, is_roomy: bool) -> Vec<Line<'stati
             Line::from(vec![pen.inked(pad(name, names) + " ", name_ink), pen.styled(text, style)])
         };
         let mut rows = vec![row(&label, &entry.text(), Ink::Plain, BOLD)];
+        if rows[0].width() > room.into() {
+            rows = [vec![label.into()], pen.wrapped(&entry.text(), room, BOLD)].concat();
+        }
         let plain = pen.look.style(Ink::Plain);
         rows.extend(exact(entry).map(|exact| row(" exact", &exact, Ink::Muted, plain)));
         let pinned = tab.ghost.iter().flat_map(|ghost| &ghost.snapshot.report.results);
