@@ -5,8 +5,9 @@
 //! lanes, or curves over histograms.
 
 mod cells;
-mod legend;
+mod heading;
 mod look;
+mod manner;
 mod picture;
 mod projection;
 mod scene;

@@ -2,7 +2,7 @@
 
 use ratatui::layout::Rect;
 
-use super::legend::Heading;
+use super::heading::Heading;
 use super::projection::Projection;
 use super::text::width;
 use super::ticks::{Room, Tick, ticks};

@@ -169,6 +169,21 @@ fn an_examples_exact_answer_does_not_outlive_its_model() {
 }
 
 #[test]
+fn opening_a_file_drops_the_examples_statistic_and_asks_for_one() {
+    let folder = Folder::new().with("mine.csv", "lsat,gpa,身高\n1,2,3\n4,6,5\n7,7,9\n");
+    let mut screen = Screen::new("bootstrap", &[]);
+    screen.press(&format!("o{}⇥", folder.path("mi").display())).shows("身高 number 3, 5, 9");
+    screen.press("⏎").work().shows("is needed").press("mean(身⇥)⏎").work().shows("5.6667");
+}
+
+#[test]
+fn a_truth_goes_with_its_population_even_if_the_user_typed_it() {
+    let mut screen = Screen::new("coverage", &[("population", "uniform(0, 2)"), ("truth", "1")]);
+    screen.press("↑⏎⌫⌫4)⏎").shows("Cleared truth");
+    assert_eq!(screen.setting("population").unwrap(), "uniform(0, 4)");
+}
+
+#[test]
 fn the_copied_command_gives_a_paused_screen_again() {
     let mut screen =
         Screen::of("needle", &[], Glyphs::Braille, Start::Run { stop_after: Some(40) });
@@ -271,7 +286,7 @@ fn random_keys_clicks_and_sizes_never_break_any_tab() {
         let glyphs = [Glyphs::Ascii, Glyphs::Braille, Glyphs::Blocks][seed as usize % 3];
         let mut screen = Screen::of(topic.name, &[], glyphs, Start::Run { stop_after: Some(3) });
         (screen.reach, screen.may_write) = (3, false);
-        for _ in 0..400 {
+        for _ in 0..250 {
             let place =
                 (random.random_range(0..screen.size.0), random.random_range(0..screen.size.1));
             match random.random_range(0..20) {

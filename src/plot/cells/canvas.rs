@@ -5,7 +5,7 @@ use ratatui::style::Style;
 use super::fills::{self, Fill};
 use super::{Sheet, cell_at, glyph};
 use crate::plot::Look;
-use crate::plot::legend::{is_dashed, is_tagged, tags};
+use crate::plot::manner::{is_dashed, is_tagged, tags};
 use crate::plot::projection::Projection;
 use crate::plot::scene::Panel;
 use crate::plot::text::width;
@@ -79,6 +79,18 @@ pub fn is_lettered(figure: &Figure, layer: &Layer, look: Look) -> bool {
     !look.has_grounds() && first.is_some_and(|first| first.ink != layer.ink)
 }
 
+/// The bands of rival curves are shades, since solid ones would hide each other and the curves.
+pub fn has_solid_bands(figure: &Figure, look: Look) -> bool {
+    let has_curve = |ink| {
+        figure.layers.iter().any(|each| each.ink == ink && matches!(each.mark, Mark::Line(_)))
+    };
+    let rivals = figure
+        .layers
+        .iter()
+        .filter(|each| matches!(each.mark, Mark::Band(_)) && has_curve(each.ink));
+    look.has_grounds() && rivals.count() < 2
+}
+
 impl Canvas {
     pub fn spot(&mut self, column: u16, row: u16) -> &mut Spot {
         &mut self.spots[usize::from(row) * usize::from(self.columns) + usize::from(column)]
@@ -99,7 +111,7 @@ impl Canvas {
             }
             Mark::Density(grid) => fills::density(self, projection, grid, ink),
             Mark::Band(spans) => {
-                fills::band(self, &projection.stretches(spans), ink);
+                fills::band(self, &projection.stretches(spans), ink, has_solid_bands(figure, look));
                 if !look.has_grounds() {
                     self.stroke(&projection.strokes(&layer.mark), layer, Pen::Edge);
                 }

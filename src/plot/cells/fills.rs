@@ -3,6 +3,7 @@
 use ratatui::style::Color;
 
 use super::canvas::{Canvas, Pen};
+use crate::plot::manner::is_backdrop;
 use crate::plot::projection::Projection;
 use crate::plot::ticks::share;
 use crate::report::{Bars, Figure, Grid, Ink, Layer, Mark, Scale, Span};
@@ -92,13 +93,16 @@ fn bar(canvas: &mut Canvas, projection: &Projection, column: u16, height: f64, i
     let rows = f64::from(canvas.rows);
     let base = (projection.y(0.0).clamp(0.0, 1.0) * rows).round();
     let length = projection.y(height).clamp(0.0, 1.0) * rows - base;
+    let is_backdrop = is_backdrop(projection.figure, ink);
     let (hangs, pattern) = (length < 0.0, pattern(projection.figure, ink));
     for row in 0..canvas.rows {
         let before = if hangs { base - 1.0 - f64::from(row) } else { f64::from(row) - base };
         // A bar of a fifth of an eighth still shows: a thin tail is not an empty one.
         let rounding = if before == 0.0 { 0.8 } else { 0.5 };
         let eighths = (8.0 * (length.abs() - before) + rounding).clamp(0.0, 8.0) as u8;
-        if before >= 0.0 && eighths > 0 {
+        if before >= 0.0 && is_backdrop && (eighths >= 4 || before == 0.0) {
+            canvas.spot(column, row).fill = Fill::Shade(1, ink);
+        } else if before >= 0.0 && !is_backdrop && eighths > 0 {
             let color = canvas.look.color(ink);
             cover(
                 canvas,
@@ -119,7 +123,8 @@ fn cover(canvas: &mut Canvas, column: u16, row: u16, bar: Bar) {
     *fill = Fill::Bar(Bar { behind, ..bar });
 }
 
-pub fn band(canvas: &mut Canvas, stretches: &[Vec<Span>], ink: Ink) {
+/// A solid tint, or else a shade.
+pub fn band(canvas: &mut Canvas, stretches: &[Vec<Span>], ink: Ink, is_solid: bool) {
     for column in 0..canvas.columns {
         let x = (f64::from(column) + 0.5) / f64::from(canvas.columns);
         let mut pairs = stretches.iter().flat_map(|stretch| stretch.windows(2));
@@ -130,22 +135,28 @@ pub fn band(canvas: &mut Canvas, stretches: &[Vec<Span>], ink: Ink) {
         let low = rows * (left.low + time * (right.low - left.low));
         let high = rows * (left.high + time * (right.high - left.high));
         for row in 0..canvas.rows {
-            band_cell(canvas, column, row, (low - f64::from(row), high - f64::from(row)), ink);
+            let ends = (low - f64::from(row), high - f64::from(row));
+            let eighths = (8.0 * (ends.1.min(1.0) - ends.0.max(0.0))).round() as u8;
+            let fill = &mut canvas.spot(column, row).fill;
+            match *fill {
+                _ if is_solid => tint(canvas, (column, row), ends, eighths, ink),
+                Fill::Empty if eighths > 5 => *fill = Fill::Shade(1, ink),
+                Fill::Shade(..) if eighths > 5 => *fill = Fill::Shade(2, ink),
+                _ => {}
+            }
         }
     }
 }
 
-/// The band's ends are in cells from this one's bottom. Without colour, a band is a shade.
-fn band_cell(canvas: &mut Canvas, column: u16, row: u16, (low, high): (f64, f64), ink: Ink) {
-    let eighths = (8.0 * (high.min(1.0) - low.max(0.0))).round() as u8;
-    if !canvas.look.has_grounds() {
-        let fill = &mut canvas.spot(column, row).fill;
-        match *fill {
-            Fill::Empty if eighths > 5 => *fill = Fill::Shade(1, ink),
-            Fill::Shade(..) if eighths > 5 => *fill = Fill::Shade(2, ink),
-            _ => {}
-        }
-    } else if low > 0.15 && high < 0.85 {
+/// The band's ends are in cells from this one's bottom.
+fn tint(
+    canvas: &mut Canvas,
+    (column, row): (u16, u16),
+    (low, high): (f64, f64),
+    eighths: u8,
+    ink: Ink,
+) {
+    if low > 0.15 && high < 0.85 {
         // No block floats in the middle of a cell.
         for dot in (0..4).filter(|&dot| (low..high).contains(&((f64::from(dot) + 0.5) / 4.0))) {
             [0, 1]

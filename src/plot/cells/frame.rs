@@ -3,7 +3,7 @@
 use ratatui::style::Style;
 
 use super::{Sheet, cell_at, glyph};
-use crate::plot::legend::{Heading, SWATCH};
+use crate::plot::heading::{Heading, SWATCH};
 use crate::plot::projection::is_inside;
 use crate::plot::scene::Scene;
 use crate::plot::text::{pad_left, width};

@@ -2,9 +2,9 @@
 
 use ratatui::style::{Color, Style};
 
-use super::canvas::{Dots, Pen, Spot, is_lettered};
+use super::canvas::{Dots, Pen, Spot, has_solid_bands, is_lettered};
 use super::fills::{Bar, Fill, pattern};
-use crate::plot::legend::{is_dashed, is_tagged};
+use crate::plot::manner::{is_backdrop, is_dashed, is_tagged};
 use crate::plot::{Colors, Glyphs, Look};
 use crate::report::{Figure, Ink, Layer, Mark};
 
@@ -108,8 +108,9 @@ pub fn swatch(figure: &Figure, layer: &Layer, look: Look) -> (String, Style) {
     let drawn = |bits, pen| dotted(Dots { bits, ink, pen }, look);
     let level = drawn(0x44, Pen::Line);
     let pair = match layer.mark {
+        Mark::Bars(_) if is_backdrop(figure, ink) => [shade(1, look); 2],
         Mark::Bars(_) => [solid(pattern(figure, ink), look); 2],
-        Mark::Band(_) if look.has_grounds() => {
+        Mark::Band(_) if has_solid_bands(figure, look) => {
             return ("██".into(), Style::new().fg(look.tint(ink)));
         }
         Mark::Band(_) => [shade(1, look); 2],

@@ -5,7 +5,7 @@ use svg::node::element::Group;
 
 use super::marks::{self, Window, line};
 use super::{CELL, SIZE, beside, corner, text};
-use crate::plot::legend::SWATCH;
+use crate::plot::heading::SWATCH;
 use crate::plot::projection::is_inside;
 use crate::plot::scene::{Scene, text_of};
 use crate::report::{Ink, Mark, Scale};

@@ -5,7 +5,7 @@ use svg::Node;
 use svg::node::element::{Group, Path, SVG};
 
 use super::{PAPER, color, corner, text};
-use crate::plot::legend::{is_dashed, is_tagged, tags};
+use crate::plot::manner::{is_backdrop, is_dashed, is_tagged, tags};
 use crate::plot::projection::Projection;
 use crate::report::{Bars, Figure, Grid, Ink, Layer, Mark, Point, Scale, Span};
 
@@ -64,7 +64,9 @@ pub fn draw(group: &mut Group, projection: &Projection, layers: &[&Layer], windo
                 let pixels = strokes.iter().map(|ends| ends.map(|end| window.place(end)));
                 group.append(stroke(&pixels.collect::<Vec<_>>(), layer));
                 if is_tagged(projection.figure, layer, PAPER) {
-                    tags(&strokes, ink).for_each(|at| marker(group, window.place(at), ink));
+                    tags(&strokes, ink)
+                        .into_iter()
+                        .for_each(|at| marker(group, window.place(at), ink));
                 }
             }
         }
@@ -139,7 +141,8 @@ fn bars(projection: &Projection, bars: &Bars, ink: Ink, window: Window) -> Path 
         window.rectangle(across, (projection.y(0.0), projection.y(height)))
     };
     let drawn = bars.heights.iter().enumerate().filter(|each| *each.1 != 0.0).map(bar);
-    fill(&drawn.collect::<Vec<_>>(), ink, BAR_OPACITY)
+    let is_backdrop = is_backdrop(projection.figure, ink);
+    fill(&drawn.collect::<Vec<_>>(), ink, if is_backdrop { BAND_OPACITY } else { BAR_OPACITY })
 }
 
 /// In a viewport of its own, which clips it.

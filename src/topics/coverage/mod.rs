@@ -90,7 +90,8 @@ fn settings() -> Vec<Setting> {
         Setting::new("n", Kind::Count { min: 2, max: MAX_SAMPLE as u64 }, "The sample's size")
             .default("20"),
         expression("stat", "A statistic of x").default("mean(x)").subject(),
-        expression("truth", "What it estimates; known for a mean, variance, sd, median or iqr"),
+        expression("truth", "What it estimates; known for a mean, variance, sd, median or iqr")
+            .goes_with(&["population", "stat"]),
         LEVEL,
         Setting::new("intervals", Kind::Choices(&Interval::NAMES), intervals),
         Setting::draws("4000", "How many samples to draw"),

@@ -105,7 +105,8 @@ fn settings() -> Vec<Setting> {
             "at",
             Kind::Numbers { step: 1.0 },
             "Where to predict: a value for each column in --x. Default: the means",
-        ),
+        )
+        .goes_with(&["x"]),
         Setting::new(
             "scheme",
             Kind::Choice(&["pairs", "residual", "wild"]),

@@ -2,7 +2,7 @@
 
 use super::Look;
 use super::text::width;
-use crate::report::{Figure, Ink, Layer, Mark, Point};
+use crate::report::{Figure, Layer};
 
 /// A legend entry, with its place from the figure's top left corner.
 pub struct Key<'a> {
@@ -68,33 +68,4 @@ impl<'a> Heading<'a> {
         let last = keys.last().map_or(0, |key| key.row).max(if is_named { name.2 } else { 0 });
         Self { title, name, keys, rows: last + 1 }
     }
-}
-
-/// Whether a line carries its ink's symbol, because only colour would tell it from another.
-pub fn is_tagged(figure: &Figure, layer: &Layer, look: Look) -> bool {
-    let is_curve = |layer: &Layer| {
-        matches!(layer.mark, Mark::Line(_)) && layer.ink != Ink::Muted && layer.lane.is_none()
-    };
-    // The exact curve has the foreground's colour, which is no hue to be mistaken for another.
-    let is_apart =
-        |other: &Layer| other.ink == Ink::Exact && look.color(layer.ink) != look.color(Ink::Exact);
-    let is_rival = |other: &Layer| is_curve(other) && other.ink != layer.ink && !is_apart(other);
-    let has_key = figure.layers.iter().any(|each| each.ink == layer.ink && each.label.is_some());
-    is_curve(layer) && layer.ink != Ink::Exact && has_key && figure.layers.iter().any(is_rival)
-}
-
-/// The exact answer is dashed where it is a level or a position.
-pub fn is_dashed(layer: &Layer) -> bool {
-    layer.ink == Ink::Exact && matches!(layer.mark, Mark::Horizontal(_) | Mark::Vertical(_))
-}
-
-/// Where a line carries its symbol: at two points, staggered so that lines do not share them.
-pub fn tags(strokes: &[[Point; 2]], ink: Ink) -> impl Iterator<Item = Point> {
-    let turn = if let Ink::Series(index) = ink { index % 5 } else { 5 };
-    [0.15, 0.6].into_iter().filter_map(move |start| {
-        let (first, last) = (strokes.first()?[0].0, strokes.last()?[1].0);
-        let x = first + (start + 0.07 * turn as f64) * (last - first);
-        let [from, to] = strokes.iter().find(|[from, to]| from.0 <= x && x < to.0)?;
-        Some((x, from.1 + (to.1 - from.1) * (x - from.0) / (to.0 - from.0)))
-    })
 }
