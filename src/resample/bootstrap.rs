@@ -29,7 +29,7 @@ impl Resampler {
     /// fastest cache. Many rows get a few, which share each fetch of a tile.
     pub fn lanes(estimator: &Estimator) -> usize {
         let rows = estimator.rows();
-        let fewest = ((1 << 22) / estimator.cost().max(rows / 2)).clamp(1, TILE);
+        let fewest = ((1 << 23) / estimator.cost().max(rows)).clamp(1, TILE);
         1 << (8192 / rows).clamp(fewest, 256).ilog2()
     }
 

@@ -21,6 +21,8 @@ pub struct Data {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Prepared {
     pub terms: Terms,
+    /// The terms of two rows at a time, if the bootstrap draws them so.
+    pub pairs: Terms,
     /// For each variable, its median. It is a value of the data, so whole numbers stay whole.
     pub centres: Vec<f64>,
     /// For each variable; empty unless an order statistic needs it.
@@ -62,8 +64,12 @@ impl Data {
 
     fn prepare(&mut self) {
         let parts = self.estimator.shortcut.iter().flat_map(|shortcut| &shortcut.parts);
-        for ((prepared, part), columns) in self.prepared.iter_mut().zip(parts).zip(&self.columns) {
-            prepared.fill(part, columns);
+        for (sample, (prepared, part)) in self.prepared.iter_mut().zip(parts).enumerate() {
+            prepared.fill(part, &self.columns[sample]);
+            let is_whole = prepared.terms.rows() == self.estimator.samples[sample].len;
+            if is_whole && self.estimator.draws_pairs(sample) {
+                prepared.pairs.pair_up(&prepared.terms);
+            }
         }
     }
 }

@@ -64,6 +64,13 @@ impl Estimator {
         self.shortcut.is_some()
     }
 
+    /// Whether a sample is only summed, and is so small that a table can hold every pair of its rows.
+    pub(super) fn draws_pairs(&self, sample: usize) -> bool {
+        let Sample { len, strata, .. } = &self.samples[sample];
+        let is_summed = |shortcut: &Shortcut| shortcut.parts[sample].ranked.is_empty();
+        *len <= 32 && strata.len() == 1 && self.shortcut.as_ref().is_some_and(is_summed)
+    }
+
     pub fn roughness(&self) -> Roughness {
         shape::roughness(&self.graph, self.output, &self.orders)
     }
@@ -85,7 +92,7 @@ impl Estimator {
     pub fn values_held(&self, rows: usize) -> [f64; 2] {
         let parts = self.shortcut.iter().flat_map(|shortcut| &shortcut.parts);
         let per_row = parts.map(|part| part.values_per_row()).max().unwrap_or(0);
-        [(rows * (per_row + 1)) as f64, (self.program.values_held() + 3 * rows) as f64]
+        [(rows * (per_row + 1)) as f64, (self.program.values_held() + 4 * rows) as f64]
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::data::Data;
 use super::estimator::Estimator;
-use super::shortcut::{Shortcut, Terms, Weights};
+use super::shortcut::{Shortcut, Weights};
 use crate::expr::{Machine, TILE};
 use crate::task::Task;
 
@@ -16,7 +16,7 @@ pub trait Batch {
 
     /// Adds each resample's terms to `sums`, which has a row of lanes for each term. A sum that
     /// cannot be found accurately may be NaN.
-    fn add_terms(&self, sample: usize, terms: &Terms, sums: &mut [f64]);
+    fn add_terms(&self, sample: usize, data: &Data, sums: &mut [f64]);
 
     /// `counts` is scratch space, with a place for each row of the data.
     fn weights<'a>(&self, sample: usize, lane: usize, counts: &'a mut [u32]) -> Weights<'a>;
@@ -153,7 +153,7 @@ impl Quick {
         for (sample, (part, prepared)) in shortcut.parts.iter().zip(&data.prepared).enumerate() {
             sums.clear();
             sums.resize(part.terms.len() * finish.lanes(), 0.0);
-            batch.add_terms(sample, &prepared.terms, sums);
+            batch.add_terms(sample, data, sums);
             for moment in &part.moments {
                 let centre = prepared.centres[moment.variable];
                 moment.evaluate(centre, &lens[sample], sums, finish.input(moment.leaf), doubts);

@@ -133,8 +133,8 @@ impl Batch for LeftOut<'_> {
         rows.extend(gone + 1..len);
     }
 
-    fn add_terms(&self, sample: usize, terms: &Terms, sums: &mut [f64]) {
-        let outside = &self.of.outside[sample];
+    fn add_terms(&self, sample: usize, data: &Data, sums: &mut [f64]) {
+        let (terms, outside) = (&data.prepared[sample].terms, &self.of.outside[sample]);
         for (term, sums) in sums.chunks_mut(self.of.lanes).enumerate() {
             let Some(first) = self.row(sample, 0) else {
                 sums.fill(outside[term][0]);

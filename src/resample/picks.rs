@@ -2,14 +2,15 @@
 //!
 //! A long stratum is cut into tiles. A binomial says how many draws fall in each, and they are then
 //! made within it. The resample has the same law, its indices fit in 16 bits, and its reads stay in
-//! the cache however many rows there are.
+//! the cache however many rows there are. A short sample is drawn two rows at a time.
 
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::data::Data;
 use super::estimator::Estimator;
 use super::evaluator::Batch;
-use super::shortcut::{Terms, Weights};
+use super::shortcut::Weights;
 use crate::random::Stream;
 
 const TILE_ROWS: usize = 4096;
@@ -18,6 +19,29 @@ const TILE_ROWS: usize = 4096;
 struct Tile {
     rows: Range<usize>,
     stratum: Range<usize>,
+    /// Whether a pick under n² stands for two of its n rows, and a larger one for a last row alone.
+    is_paired: bool,
+}
+
+impl Tile {
+    /// How many different picks can be drawn.
+    fn bound(&self) -> usize {
+        self.rows.len().pow(1 + u32::from(self.is_paired))
+    }
+
+    /// Visits the rows that some picks stand for, counted from its first.
+    #[inline(always)]
+    fn each_row(&self, picks: &[u16], mut visit: impl FnMut(u16)) {
+        if !self.is_paired {
+            return picks.iter().copied().for_each(visit);
+        }
+        let n = self.rows.len() as u16;
+        picks
+            .iter()
+            .flat_map(|pick| [pick / n, pick % n])
+            .filter(|&row| row < n)
+            .for_each(&mut visit);
+    }
 }
 
 #[derive(Debug)]
@@ -39,21 +63,22 @@ pub struct Picks {
 impl Picks {
     pub fn new(estimator: &Arc<Estimator>, lanes: usize) -> Self {
         let (mut tiles, mut spans, mut ends) = (Vec::new(), Vec::new(), vec![0]);
-        for sample in &estimator.samples {
-            let first = tiles.len();
+        for (index, sample) in estimator.samples.iter().enumerate() {
+            let (first, is_paired) = (tiles.len(), estimator.draws_pairs(index));
             for stratum in sample.strata.iter() {
                 let rows = |start| start..stratum.end.min(start + TILE_ROWS);
-                let tile = |start| Tile { rows: rows(start), stratum: stratum.clone() };
+                let tile = |start| Tile { rows: rows(start), stratum: stratum.clone(), is_paired };
                 tiles.extend(stratum.clone().step_by(TILE_ROWS).map(tile));
             }
             spans.push(first..tiles.len());
         }
         for tile in &tiles {
-            (0..lanes).for_each(|_| ends.push(ends[ends.len() - 1] + tile.rows.len()));
+            let len = tile.rows.len().div_ceil(1 + usize::from(tile.is_paired));
+            (0..lanes).for_each(|_| ends.push(ends[ends.len() - 1] + len));
         }
         Self {
             estimator: Arc::clone(estimator),
-            picks: vec![0; estimator.rows() * lanes],
+            picks: vec![0; ends[ends.len() - 1]],
             is_tiled: tiles.iter().any(|tile| tile.rows != tile.stratum),
             key: 0,
             lanes,
@@ -73,10 +98,19 @@ impl Picks {
             self.key = stream.word();
         }
         let mut list = 0;
-        for alike in self.tiles.chunk_by(|a, b| a.rows.len() == b.rows.len()) {
+        for alike in
+            self.tiles.chunk_by(|a, b| a.bound() == b.bound() && !a.is_paired && !b.is_paired)
+        {
             let next = list + alike.len() * self.lanes;
             let picks = &mut self.picks[self.ends[list]..self.ends[next]];
-            stream.fill_small_indices(alike[0].rows.len() as u16, picks);
+            let (n, bound) = (alike[0].rows.len(), alike[0].bound() as u16);
+            stream.fill_small_indices(bound, picks);
+            if alike[0].is_paired && n % 2 == 1 {
+                picks[n / 2..]
+                    .iter_mut()
+                    .step_by(n.div_ceil(2))
+                    .for_each(|last| *last = bound + *last % n as u16);
+            }
             list = next;
         }
     }
@@ -84,9 +118,9 @@ impl Picks {
     /// Draws the length of each list.
     fn share_out(&mut self, stream: &mut Stream) {
         let (mut left, mut list) = (vec![0; self.lanes], 0);
-        for Tile { rows, stratum } in &self.tiles {
+        for Tile { rows, stratum, is_paired } in &self.tiles {
             if rows.start == stratum.start {
-                left.fill(stratum.len());
+                left.fill(stratum.len().div_ceil(1 + usize::from(*is_paired)));
             }
             let chance = rows.len() as f64 / (stratum.end - rows.start) as f64;
             for left in &mut left {
@@ -115,7 +149,7 @@ impl Picks {
         for (tile, picks) in self.lists(sample, lane) {
             let counts = &mut counts[tile.rows.clone()];
             counts.fill(0);
-            picks.iter().for_each(|&pick| counts[usize::from(pick)] += 1);
+            tile.each_row(picks, |row| counts[usize::from(row)] += 1);
         }
     }
 }
@@ -124,7 +158,11 @@ impl Batch for Picks {
     fn rows(&self, sample: usize, lane: usize, rows: &mut Vec<u32>) {
         rows.clear();
         for (tile, picks) in self.lists(sample, lane) {
-            rows.extend(picks.iter().map(|&pick| tile.rows.start as u32 + u32::from(pick)));
+            if tile.is_paired {
+                tile.each_row(picks, |row| rows.push(row.into()));
+            } else {
+                rows.extend(picks.iter().map(|&pick| tile.rows.start as u32 + u32::from(pick)));
+            }
         }
         if self.is_tiled && !self.estimator.is_symmetric() {
             let mut stream = Stream::new(self.key, (sample * self.lanes + lane) as u64);
@@ -134,10 +172,15 @@ impl Batch for Picks {
         }
     }
 
-    fn add_terms(&self, sample: usize, terms: &Terms, sums: &mut [f64]) {
-        for tile in self.spans[sample].clone() {
-            let ends = &self.ends[tile * self.lanes..=(tile + 1) * self.lanes];
-            terms.add_picked(self.tiles[tile].rows.start, &self.picks, ends, sums);
+    fn add_terms(&self, sample: usize, data: &Data, sums: &mut [f64]) {
+        for at in self.spans[sample].clone() {
+            let (tile, prepared) = (&self.tiles[at], &data.prepared[sample]);
+            let terms = if tile.is_paired { &prepared.pairs } else { &prepared.terms };
+            if terms.rows() > 16 * TILE_ROWS {
+                terms.fetch(tile.rows.clone());
+            }
+            let ends = &self.ends[at * self.lanes..=(at + 1) * self.lanes];
+            terms.add_picked(tile.rows.start, &self.picks, ends, sums);
         }
     }
 

@@ -146,6 +146,19 @@ fn tiles_leave_no_trace_in_a_long_resample() {
     }
 }
 
+/// Short samples are drawn in pairs, with a last row alone if n is odd.
+#[test]
+fn short_samples_have_the_ideal_standard_error() {
+    for n in [2, 3, 15, 32, 33] {
+        let rising: Vec<f64> = (0..n).map(f64::from).collect();
+        let (n, found) =
+            (f64::from(n), crate::stats::Moments::of(&replicates("mean(x)", &rising, 20_000)));
+        let se = ((n * n - 1.0) / 12.0 / n).sqrt();
+        assert!((found.mean() - (n - 1.0) / 2.0).abs() < 4.5 * found.standard_error(), "{n}");
+        assert!((found.sd() / se - 1.0).abs() < 4.5 / 200.0, "{n}");
+    }
+}
+
 #[test]
 fn every_deal_is_equally_likely() {
     for (rows, ones) in [(6, 3), (9, 2), (9, 6), (66, 1), (40, 2), (130, 129)] {

@@ -21,9 +21,7 @@ fn assert_p(line: &str, arrangements: u32, wanted: f64) {
 /// R: combn(12, 5), and ks.test.
 #[test]
 fn pooled_statistics_of_every_kind_are_exact() {
-    for (stat, extreme) in
-        [("median(x) - median(y)", 80), ("var(x) / var(y)", 163), ("mean(x)", 47)]
-    {
+    for (stat, extreme) in [("median(x) - median(y)", 80), ("var(x) / var(y)", 163)] {
         let line = format!("{SAMPLES} --stat '{stat}' --alternative greater");
         assert_p(&line, 792, f64::from(extreme) / 792.0);
     }

@@ -100,8 +100,8 @@ fn half_a_million_rows_take_linear_time_and_memory() {
 #[test]
 fn a_slow_jackknife_is_grouped() {
     let (folder, line) = (counting(12_000), "bootstrap a.csv --intervals bca --resamples 20");
-    let exact = folder.report(&format!("{line} --stat 'mean(x^40)'"));
-    let grouped = folder.report(&format!("{line} --stat 'mean(sort(x)^40)'"));
+    let exact = folder.report(&format!("{line} --stat 'mean((x / 1e4)^40)'"));
+    let grouped = folder.report(&format!("{line} --stat 'mean(sort(x / 1e4)^40)'"));
     assert!(grouped.has_note("grouped-jackknife") && !exact.has_note("grouped-jackknife"));
     grouped.assert_near("acceleration", exact.number("acceleration"), 0.003);
 }

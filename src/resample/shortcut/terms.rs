@@ -52,6 +52,33 @@ impl Terms {
         self.values[first..].iter_mut().step_by(width).zip(values).for_each(|(slot, x)| *slot = *x);
     }
 
+    /// Becomes the sums of each ordered pair of n rows, followed by those rows themselves.
+    pub fn pair_up(&mut self, singles: &Self) {
+        let (n, width) = (singles.rows, width(singles.count));
+        self.resize(n * n + n, singles.count);
+        for term in (0..self.count).step_by(WIDEST) {
+            let (rows, first) =
+                (&singles.values[singles.position(term, 0)..][..n * width], self.position(term, 0));
+            let (pairs, alone) = self.values[first..].split_at_mut(n * rows.len());
+            alone[..rows.len()].copy_from_slice(rows);
+            vectorized!(for (row, pairs) in rows.chunks(width).zip(pairs.chunks_mut(rows.len())) {
+                let repeated: [f64; WIDEST] = std::array::from_fn(|at| row[at & (width - 1)]);
+                let ((lines, rest), (others, last)) = (pairs.as_chunks_mut(), rows.as_chunks());
+                lines.iter_mut().zip(others).for_each(|(line, other)| add(line, other, &repeated));
+                (0..rest.len()).for_each(|at| rest[at] = last[at] + repeated[at]);
+            });
+        }
+    }
+
+    /// Reads some rows in order, which brings them to the cache faster than random reads do.
+    pub fn fetch(&self, rows: Range<usize>) {
+        for term in (0..self.count).step_by(WIDEST) {
+            let values =
+                &self.values[self.position(term, rows.start)..self.position(term, rows.end)];
+            std::hint::black_box(values.iter().step_by(WIDEST).fold(0, |all, x| all ^ x.to_bits()));
+        }
+    }
+
     /// One term as a function of the row.
     #[inline(always)]
     pub fn column(&self, term: usize) -> impl Fn(usize) -> f64 + Copy {
@@ -83,6 +110,11 @@ impl Terms {
             }
         }
     }
+}
+
+#[inline(always)]
+fn add(out: &mut [f64; WIDEST], a: &[f64; WIDEST], b: &[f64; WIDEST]) {
+    *out = std::array::from_fn(|at| a[at] + b[at]);
 }
 
 #[inline(always)]
