@@ -45,12 +45,17 @@ pub static TOPIC: Topic = Topic {
         Example {
             name: "creep",
             about: "Components that overlap take thousands of iterations to settle",
-            settings: &[("data", "faithful"), ("column", "waiting"), ("init-means", "50,65,80")],
+            settings: &[
+                ("data", "faithful"),
+                ("column", "waiting"),
+                ("components", "3"),
+                ("init-means", "50,65,80"),
+            ],
         },
         Example {
             name: "collapse",
             about: "Components shrink onto single values, where the likelihood has no bound",
-            settings: &[("data", "aircondit"), ("init-means", "50,200,400")],
+            settings: &[("data", "aircondit"), ("components", "3"), ("init-means", "50,200,400")],
         },
         Example {
             name: "sizes",

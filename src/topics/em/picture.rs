@@ -95,10 +95,13 @@ impl Picture {
         let curve = |components: &[Component]| {
             let height =
                 |x| components.iter().map(|component| density(family, component, x)).sum::<f64>();
-            // Tails are left out, or they would all overprint along the axis.
-            let drawn =
-                |height: f64| if height > top / 500.0 { height.min(2.0 * top) } else { f64::NAN };
-            Mark::Line(grid.iter().map(|&x| (x, drawn(height(x)))).collect())
+            let heights: Vec<f64> = grid.iter().map(|&x| height(x).min(top)).collect();
+            // Far tails are left out, or they would all overprint along the axis.
+            let point = |(i, &x): (usize, &f64)| {
+                let near = &heights[i.saturating_sub(1)..heights.len().min(i + 2)];
+                (x, if near.iter().any(|&y| y > top / 500.0) { heights[i] } else { f64::NAN })
+            };
+            Mark::Line(grid.iter().enumerate().map(point).collect())
         };
         let mut figure =
             Figure::new("Components", self.x_axis(), Axis::linear("").between(0.0, top))

@@ -61,7 +61,7 @@ fn bound_figure<M: Scalar>(
     let path_end = path[1..].iter().copied().filter(|_| to != from).collect();
     Figure::new("Likelihood and bound", Axis::linear(name).between(low, high), y)
         .with(Ink::Exact, Mark::curve((low, high), loglik))
-        .named("ℓ")
+        .named("likelihood")
         .with(
             Ink::Accent,
             Mark::curve((low, high), |parameter| model.bound(parameter, scene.expected)),
@@ -69,9 +69,9 @@ fn bound_figure<M: Scalar>(
         .named("bound")
         .with(Ink::Muted, Mark::Line(path))
         .with(Ink::Series(0), Mark::Markers(vec![(from, scene.expected.loglik)]))
-        .named("E step")
+        .named("E")
         .with(Ink::Series(1), Mark::Markers(path_end))
-        .named("M step")
+        .named("M")
 }
 
 pub fn linkage(settings: &Settings, context: &Context) -> Result<Box<dyn Simulation>> {
