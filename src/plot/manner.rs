@@ -1,6 +1,6 @@
 //! How a layer is drawn so that it stands apart from the others, in cells and SVG alike.
 
-use super::Look;
+use super::{Colors, Look};
 use crate::report::{Figure, Ink, Layer, Mark, Point};
 
 /// Whether a line carries its ink's symbol, because only colour would tell it from another.
@@ -14,6 +14,12 @@ pub fn is_tagged(figure: &Figure, layer: &Layer, look: Look) -> bool {
     let is_rival = |other: &Layer| is_curve(other) && other.ink != layer.ink && !is_apart(other);
     let has_key = figure.layers.iter().any(|each| each.ink == layer.ink && each.label.is_some());
     is_curve(layer) && layer.ink != Ink::Exact && has_key && figure.layers.iter().any(is_rival)
+}
+
+/// Whether segments each carry their ink's symbol: hits or misses on a screen with no colour.
+pub fn is_flagged(layer: &Layer, look: Look) -> bool {
+    let is_singled_out = matches!(layer.ink, Ink::Accent | Ink::Alert) && layer.label.is_some();
+    look.colors == Colors::None && is_singled_out && matches!(layer.mark, Mark::Segments(_))
 }
 
 /// The exact answer is dashed where it is a level or a position.

@@ -5,7 +5,7 @@ use ratatui::style::Style;
 use super::fills::{self, Fill};
 use super::{Sheet, cell_at, glyph};
 use crate::plot::Look;
-use crate::plot::manner::{is_dashed, is_tagged, tags};
+use crate::plot::manner::{is_dashed, is_flagged, is_tagged, tags};
 use crate::plot::projection::Projection;
 use crate::plot::scene::Panel;
 use crate::plot::text::width;
@@ -119,6 +119,13 @@ impl Canvas {
             mark => {
                 let strokes = projection.strokes(mark);
                 self.stroke(&strokes, layer, self.pen_for(layer, &strokes));
+                for [from, to] in strokes.iter().filter(|_| is_flagged(layer, look)) {
+                    self.symbol(
+                        (from.0.midpoint(to.0), from.1.midpoint(to.1)),
+                        look.marker(ink),
+                        ink,
+                    );
+                }
                 if is_tagged(figure, layer, look) {
                     for point in tags(&strokes, ink) {
                         self.symbol(point, look.marker(ink), ink);

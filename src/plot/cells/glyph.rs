@@ -4,7 +4,7 @@ use ratatui::style::{Color, Style};
 
 use super::canvas::{Dots, Pen, Spot, has_solid_bands, is_lettered};
 use super::fills::{Bar, Fill, pattern};
-use crate::plot::manner::{is_backdrop, is_dashed, is_tagged};
+use crate::plot::manner::{is_backdrop, is_dashed, is_flagged, is_tagged};
 use crate::plot::{Colors, Glyphs, Look};
 use crate::report::{Figure, Ink, Layer, Mark};
 
@@ -119,7 +119,7 @@ pub fn swatch(figure: &Figure, layer: &Layer, look: Look) -> (String, Style) {
         Mark::Dots(_) | Mark::Markers(_) | Mark::Label(..) => [' ', marker],
         Mark::Vertical(_) => [' ', drawn(if is_dashed(layer) { 0x0d } else { 0x0f }, Pen::Line)],
         _ if is_dashed(layer) => [drawn(0x04, Pen::Line); 2],
-        _ if is_tagged(figure, layer, look) => [level, marker],
+        _ if is_tagged(figure, layer, look) || is_flagged(layer, look) => [level, marker],
         _ => [level; 2],
     };
     (pair.iter().collect(), look.style(ink))

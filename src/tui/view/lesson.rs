@@ -1,6 +1,7 @@
 //! A lesson's words over the live topic, and its question in place of the figures.
 
 use ratatui::layout::{Constraint, Margin, Rect};
+use ratatui::style::Style;
 use ratatui::text::Line;
 
 use super::pen::{BOLD, Pen, below, row};
@@ -21,22 +22,30 @@ pub fn words(app: &App, pen: &Pen, area: Rect) -> Option<Vec<Line<'static>>> {
     let introduction =
         if is_tall && presenter.index == 0 { &presenter.lesson.introduction } else { "" };
     let prose = format!("{introduction}\n\n{}", step.prose);
-    let (prose, mut conclusion) = (lines(&prose, room), lines(&step.conclusion, room - 2));
-    for line in &mut conclusion {
-        line.spans.iter_mut().for_each(|span| span.style = span.style.bold());
-        line.spans.insert(0, pen.inked(pen.look.pick("▌ ", "▌ ", "> "), Ink::Accent));
-    }
-    if let Some(guess) = &presenter.guess {
-        conclusion.extend(pen.wrapped(&format!("Your guess: {guess}"), room, BOLD));
-    }
-    let both = prose.len() + conclusion.len();
-    let is_shared = both <= usize::from(area.height / 5);
-    let height = if is_shared { both } else { prose.len().max(conclusion.len()) };
-    let height = height.min(usize::from(area.height) * 2 / 5);
+    // What follows the prose is set off by a sign down its left side.
+    let signed = |text: &str, sign: &str, style: Style| {
+        let mut lines = lines(text, room - 2);
+        for line in &mut lines {
+            line.spans.iter_mut().for_each(|span| span.style = span.style.patch(style));
+            line.spans.insert(0, pen.styled(sign, pen.look.style(Ink::Accent).bold()));
+        }
+        lines
+    };
+    let question = step.prediction.as_deref().unwrap_or_default();
+    let guess = presenter.guess.as_ref().map(|guess| format!(" Your guess: {guess}"));
+    let question = signed(&(question.to_owned() + &guess.unwrap_or_default()), "? ", Style::new());
+    let conclusion = signed(&step.conclusion, pen.look.pick("▌ ", "▌ ", "> "), BOLD);
+    let prose = lines(&prose, room);
+    let running = [&prose[..], &question].concat();
+    // The conclusion often answers the question, so on a small screen it is the prose that goes.
+    let is_shared =
+        conclusion.is_empty() || running.len() + conclusion.len() <= usize::from(area.height / 5);
+    let ended = [if is_shared { running.clone() } else { question }, conclusion].concat();
+    let height = running.len().max(ended.len()).min(usize::from(area.height) * 2 / 5);
     let mut shown = match has_ended(app, presenter) {
-        true if is_shared => [prose, conclusion].concat(),
-        true if !conclusion.is_empty() => conclusion,
-        _ => prose,
+        true => ended,
+        false if app.is_asking() => prose,
+        false => running,
     };
     if shown.len() > height {
         shown[height - 1] = pen.inked("… n shows the rest", Ink::Muted).into();

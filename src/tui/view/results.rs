@@ -69,7 +69,7 @@ pub fn lines(tab: &Tab, pen: &Pen, room: u16, is_roomy: bool) -> Vec<Line<'stati
         let pinned = tab.ghost.iter().flat_map(|ghost| &ghost.snapshot.report.results);
         let pinned = pinned.filter(|other| other.key == entry.key && other.text() != entry.text());
         rows.extend(pinned.map(|other| row(" pinned", &other.text(), Ink::Muted, plain)));
-        add_sparkline(&mut rows, entry, pen, (names, room.into()), is_roomy);
+        add_sparkline(&mut rows, entry, pen, room.into(), is_roomy);
         lines.extend(rows);
     }
     lines
@@ -79,9 +79,13 @@ pub fn lines(tab: &Tab, pen: &Pen, room: u16, is_roomy: bool) -> Vec<Line<'stati
 fn lone_row(tab: &Tab, pen: &Pen, names: usize) -> Option<Line<'static>> {
     let table = tab.report()?.tables.first().filter(|table| table.rows.len() == 1)?;
     let (row, column) = (&table.rows[0], table.columns.iter().find(|each| each.label.is_some())?);
-    let label = Some(column.label.clone()?).filter(|label| label != "estimate");
-    let name = label.map_or_else(|| row.name.clone(), |label| format!("{label} {}", row.name));
-    let name = pen.inked(pad(&pen.look.fit(&name, names), names) + " ", Ink::Plain);
+    let label = column.label.as_deref()?;
+    let name = match format!("{label} {}", row.name) {
+        _ if label == "estimate" => row.name.clone(),
+        both if width(&both) <= names => both,
+        _ => label.to_owned(),
+    };
+    let name = pen.inked(pad(&pen.look.fit(&name, 12), names) + " ", Ink::Plain);
     Some(vec![name, pen.styled(table.text(row, column), BOLD)].into())
 }
 
@@ -97,28 +101,19 @@ fn exact(entry: &Entry) -> Option<String> {
     })
 }
 
-fn add_sparkline(
-    rows: &mut Vec<Line>,
-    entry: &Entry,
-    pen: &Pen,
-    (names, room): (usize, usize),
-    is_roomy: bool,
-) {
+fn add_sparkline(rows: &mut Vec<Line>, entry: &Entry, pen: &Pen, room: usize, is_roomy: bool) {
     if entry.trend.len() < 3 {
         return;
     }
-    let length = (room / 4).clamp(6, 12);
-    // A number with an error grows as the run goes on, and its sparkline should not move.
-    let has_room = |(index, line): &(usize, &Line)| {
-        line.width().max(if *index == 0 && entry.mcse.is_some() { names + 16 } else { 0 }) + length
-            < room
-    };
-    let place = match rows.iter().enumerate().find(has_room) {
-        Some((index, _)) => index,
+    const SHORTEST: usize = 5;
+    // An exact value keeps its length as the run goes on, so a sparkline beside it holds still.
+    let place = match rows.iter().take(2).rposition(|line| line.width() + SHORTEST < room) {
+        Some(index) => index,
         None if is_roomy => rows.len(),
         None => return,
     };
     rows.resize(rows.len().max(place + 1), Line::default());
+    let length = (room / 4).clamp(6, 12).min(room.saturating_sub(rows[place].width() + 1));
     let line = &mut rows[place];
     line.push_span(Span::raw(" ".repeat(room.saturating_sub(length + line.width()))));
     line.push_span(pen.inked(sparkline(&entry.trend, length, pen.look), Ink::Series(0)));
