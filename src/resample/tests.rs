@@ -101,6 +101,17 @@ fn dealt_shortcuts_equal_the_general_path() {
 }
 
 #[test]
+fn swapped_shortcuts_equal_the_general_path() {
+    for (text, rows, seed) in cases(&[70]) {
+        let data = Data::new(&of_rows(text, rows), table(2 * rows, seed));
+        let mut deals = Deals::new(&data, rows, None, vec![[Some(0), Some(rows)]]);
+        deals.fill(None, &mut Stream::new(seed, 0));
+        let [quick, general] = both_paths(&data, &deals, deals.lanes());
+        assert_agree(&quick, &general, &format!("{text}, {seed}"));
+    }
+}
+
+#[test]
 fn the_linear_jackknife_equals_leaving_each_row_out() {
     for (text, rows, seed) in cases(&[4, 11, 300]) {
         let (short, columns) = (of_rows(text, rows - 1), table(rows, seed));

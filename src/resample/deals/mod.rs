@@ -102,27 +102,29 @@ impl Deals {
             }
         });
     }
-
-    /// Each row's bit in one lane.
-    fn bits(&self, lane: usize, mut visit: impl FnMut(usize, usize)) {
-        let words = self.masks[lane..].iter().step_by(self.lanes);
-        for (first, word) in (0..self.rows).step_by(64).zip(words) {
-            (0..64.min(self.rows - first))
-                .for_each(|at| visit(first + at, (word >> at & 1) as usize));
-        }
-    }
 }
 
 impl Batch for Deals {
     fn rows(&self, sample: usize, lane: usize, rows: &mut Vec<u32>) {
-        let sides = self.sides[sample].map(|side| (side.unwrap_or(0), usize::from(side.is_some())));
-        let mut taken = 0;
-        rows.resize(self.rows, 0);
-        self.bits(lane, |row, bit| {
-            rows[taken] = (row + sides[bit].0) as u32;
-            taken += sides[bit].1;
-        });
-        rows.truncate(taken);
+        let [clear, set] = self.sides[sample].map(|side| side.map(|beyond| beyond as u32));
+        let words = self.masks[lane..].iter().step_by(self.lanes);
+        rows.clear();
+        for (first, &word) in (0..self.rows as u32).step_by(64).zip(words) {
+            let used = 64.min(self.rows as u32 - first);
+            if let (Some(clear), Some(set)) = (clear, set) {
+                rows.extend(
+                    (0..used).map(|at| first + at + if word >> at & 1 == 1 { set } else { clear }),
+                );
+                continue;
+            }
+            let mut taken = (if set.is_some() { word } else { !word }) & (u64::MAX >> (64 - used));
+            let start = first + set.or(clear).unwrap_or(0);
+            rows.extend((0..taken.count_ones()).map(|_| {
+                let row = start + taken.trailing_zeros();
+                taken &= taken - 1;
+                row
+            }));
+        }
     }
 
     fn add_terms(&self, sample: usize, data: &Data, sums: &mut [f64]) {
