@@ -127,11 +127,11 @@ impl Link {
         self.next_frame = match is_urgent {
             // The picture that a key changes should follow at once.
             true if self.asks || bytes.len() < TRIFLE => now + cost.min(FRAME),
-            true => self.next_frame.max(now) + cost.min(8 * FRAME),
+            true => self.next_frame.max(now) + cost,
             false if self.unsent.is_empty() => now + cost.max(FRAME),
             false => now + cost,
         }
-        .min(now + cost.max(20 * FRAME));
+        .min(now + cost.max(30 * FRAME));
         terminal::write(&bytes)
     }
 
