@@ -52,7 +52,7 @@ fn field(tab: &Tab, setting: Setting, pen: &Pen, area: Rect) -> Field {
         return Field { setting, beside: text, under: Vec::new(), is_set };
     }
     // Statements start their own lines if there is height for that.
-    let most = usize::from(area.height / if setting.is_positional { 3 } else { 6 }).max(1);
+    let most = usize::from(area.height / if setting.is_subject { 3 } else { 6 }).max(1);
     let room = room.saturating_sub(2);
     let apart = pen.look.wrap(&text.replace("; ", ";\n"), room);
     let under = if apart.len() <= most { apart } else { pen.look.wrap_within(&text, room, most) };

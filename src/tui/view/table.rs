@@ -66,19 +66,11 @@ pub fn lines(table: &Table, rows: &[&Row], pen: &Pen, room: u16) -> Vec<Line<'st
     let mut lines = vec![Line::from(Span::styled(heading, BOLD))];
     lines.extend(names.iter().map(|(name, ink)| Line::from(pen.inked(pad(name, used), *ink))));
 
-    let mut columns = Vec::new();
-    for column in &table.columns {
-        let Some(label) = &column.label else { continue };
-        let cells = rows.iter().map(|row| look.fit(&table.text(row, column), 30));
-        let cells: Vec<_> =
-            std::iter::once(look.text(label)).chain(aligned(cells.collect(), pen)).collect();
-        let widest = cells.iter().map(|cell| width(cell)).max().unwrap_or(0);
-        if used + widest + 2 > room && !columns.is_empty() {
-            break;
-        }
-        used += widest + 2;
-        columns.push((widest, cells));
-    }
+    // An interval is no use without its second end, so the ± signs give up their spaces for it.
+    let [airy, tight] =
+        [" ± ", "±"].map(|sign| columns(table, rows, pen, sign, room.saturating_sub(used)));
+    let columns = if airy.len() < tight.len().min(2) { tight } else { airy };
+    used += columns.iter().map(|column| column.0 + 2).sum::<usize>();
     let air = 2 + (room.saturating_sub(used) / columns.len().max(1)).min(3);
     for (widest, cells) in columns {
         for (index, (line, cell)) in lines.iter_mut().zip(cells).enumerate() {
@@ -93,6 +85,31 @@ pub fn lines(table: &Table, rows: &[&Row], pen: &Pen, room: u16) -> Vec<Line<'st
     lines
 }
 
+/// The columns that fit, each with its width, and its heading before its cells.
+fn columns(
+    table: &Table,
+    rows: &[&Row],
+    pen: &Pen,
+    sign: &str,
+    mut room: usize,
+) -> Vec<(usize, Vec<String>)> {
+    let mut columns = Vec::new();
+    for column in &table.columns {
+        let Some(label) = &column.label else { continue };
+        let cells =
+            rows.iter().map(|row| pen.look.fit(&table.text(row, column).replace(" ± ", sign), 30));
+        let cells = aligned(cells.collect(), &pen.look.text(sign));
+        let cells: Vec<_> = std::iter::once(pen.look.text(label)).chain(cells).collect();
+        let widest = cells.iter().map(|cell| width(cell)).max().unwrap_or(0);
+        if widest + 2 > room && !columns.is_empty() {
+            break;
+        }
+        room = room.saturating_sub(widest + 2);
+        columns.push((widest, cells));
+    }
+    columns
+}
+
 /// The gap between two headings.
 fn rule(length: usize, pen: &Pen) -> Span<'static> {
     let text =
@@ -101,9 +118,8 @@ fn rule(length: usize, pen: &Pen) -> Span<'static> {
 }
 
 /// Lines up a column's ± signs.
-fn aligned(cells: Vec<String>, pen: &Pen) -> Vec<String> {
-    let sign = pen.look.text(" ± ");
-    let error = |cell: &String| cell.find(&sign).map_or(0, |at| width(&cell[at..]));
+fn aligned(cells: Vec<String>, sign: &str) -> Vec<String> {
+    let error = |cell: &String| cell.find(sign).map_or(0, |at| width(&cell[at..]));
     let widest = cells.iter().map(error).max().unwrap_or(0);
     cells.iter().map(|cell| format!("{cell}{}", " ".repeat(widest - error(cell)))).collect()
 }
