@@ -2,7 +2,6 @@
 //! that one word gives both the cell and the coin; the library's takes two draws and is too slow.
 
 use super::Stream;
-use super::family::{Family, Tail};
 
 #[derive(Debug)]
 pub struct Alias {
@@ -40,22 +39,6 @@ impl Alias {
             }
         }
         Self { cells }
-    }
-
-    /// The table of a discrete family, less tails too small for a word to reach, unless it is long.
-    pub fn of(family: &Family, parameters: &[f64]) -> Option<Self> {
-        const LONGEST: f64 = 4000.0;
-        if family.variance(parameters).sqrt() > LONGEST / 10.0 {
-            return None;
-        }
-        let [first, last] =
-            [Tail::Lower, Tail::Upper].map(|tail| family.quantile(1e-20, parameters, tail));
-        (last - first < LONGEST && last < 1e15).then(|| {
-            let values = (first as u64..=last as u64).map(|value| value as f64);
-            let masses =
-                values.clone().map(|value| libm::exp(family.log_density(value, parameters)));
-            Self::new(values, &masses.collect::<Vec<_>>())
-        })
     }
 
     #[inline(always)]

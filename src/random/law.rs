@@ -104,6 +104,26 @@ impl Law {
         }
     }
 
+    /// The least value of a discrete law and the probabilities from there on, less tails too small for
+    /// a random word to reach. `None` for a mixture, or if the list would be long.
+    pub fn masses(&self) -> Option<(f64, Vec<f64>)> {
+        const LONGEST: f64 = 4000.0;
+        match self {
+            Self::Categorical(weights) => Some((1.0, weights.clone())),
+            Self::Plain(family, parameters)
+                if family.discrete && self.variance().sqrt() < LONGEST / 10.0 =>
+            {
+                let [first, last] =
+                    [Tail::Lower, Tail::Upper].map(|tail| family.quantile(1e-20, parameters, tail));
+                let masses = || {
+                    (first as u64..=last as u64).map(|value| self.density(value as f64)).collect()
+                };
+                (last - first < LONGEST && last < 1e15).then(|| (first, masses()))
+            }
+            _ => None,
+        }
+    }
+
     /// Whether it takes only whole values.
     pub fn is_discrete(&self) -> bool {
         match self {

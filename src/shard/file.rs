@@ -66,7 +66,7 @@ impl Shard {
         json::text(self)
     }
 
-    /// Refuses anything but a whole shard of this version. Messages say "it".
+    /// Refuses anything but a whole shard in this format. Messages say "it".
     pub fn parse(text: &str) -> Result<Self> {
         #[derive(Deserialize)]
         struct Header {
@@ -82,10 +82,10 @@ impl Shard {
         let Header { format, version, shard } = serde_json::from_str(text).map_err(unreadable)?;
         if shard.is_none() {
             refuse!("it is a report and not a shard; make shards with --shard I/N");
-        } else if version != VERSION {
-            refuse!("it was made by buffon version {version}, and this is version {VERSION}");
         } else if format != FORMAT {
-            refuse!("it is in format {format}, and this buffon reads format {FORMAT}");
+            refuse!(
+                "it is in format {format}, from buffon version {version}; this one reads format {FORMAT}"
+            );
         }
         let shard: Self = serde_json::from_str(text).map_err(unreadable)?;
         if shard.checksum != shard.content_checksum() {
@@ -110,9 +110,15 @@ impl Shard {
     /// The first way in which two shards are not of one run, in words.
     pub(super) fn difference(&self, other: &Self) -> Option<String> {
         let sides = |shard: &Self| {
-            [shard.topic.clone(), shard.seed.to_string(), shard.share.count.to_string()]
+            [
+                shard.version.clone(),
+                shard.topic.clone(),
+                shard.seed.to_string(),
+                shard.share.count.to_string(),
+            ]
         };
-        let names = ["topics", "seeds", "numbers of shards"].map(str::to_owned);
+        let names =
+            ["versions of buffon", "topics", "seeds", "numbers of shards"].map(str::to_owned);
         let settings = self.settings.keys().chain(other.settings.keys()).map(|name| {
             let side =
                 |shard: &Self| shard.settings.get(name).map_or("none".into(), Json::to_string);

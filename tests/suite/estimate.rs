@@ -82,6 +82,13 @@ fn variance_reduction_gains_what_theory_says() {
 }
 
 #[test]
+fn the_mirror_image_of_a_symmetric_count_cancels_it() {
+    report("estimate 'X ~ binomial(10, 0.5); X' --antithetic").assert_near("estimate", 5.0, 0.0);
+    let skewed = report("estimate 'X ~ poisson(70); X' --antithetic");
+    skewed.assert_near("estimate", 70.0, 4.5 * skewed.number("mcse"));
+}
+
+#[test]
 fn the_methods_combine_without_bias() {
     // P(X > 12) for gamma(2, 1) is 13 exp(−12).
     let line = "estimate 'X ~ gamma(2, 1); X > 12' --importance 'X ~ gamma(13, 1)' --antithetic --draws 2e4";

@@ -87,6 +87,7 @@ fn chains_that_do_not_mix_never_look_converged() {
             && stuck.has_note("not-converged")
             && stuck.has_note("step-size")
     );
+    assert!(report("mcmc 'x^2 * (1 - x)^5' --density --init x=0.5").has_note("runaway"));
     assert!(report("mcmc --example two-modes --chains 2").has_note("not-converged"));
 }
 

@@ -131,13 +131,28 @@ fn a_shard_that_is_not_whole_is_refused() {
     let cases = [
         (whole[..whole.len() / 2].to_owned(), "cut short"),
         (whole.replace("\"tallies\": \"", "\"tallies\": \"AAAA"), "damaged"),
-        (whole.replace(env!("CARGO_PKG_VERSION"), "0.0.0"), "version 0.0.0"),
         (whole.replace("\"format\": 1", "\"format\": 2"), "format 2"),
         (report, "is a report"),
     ];
     for (text, cause) in cases {
         assert!(refusal_of(&merge(&Folder::new().with("1.json", text), [1])).contains(cause));
     }
+}
+
+#[test]
+fn shards_of_an_earlier_version_merge_only_with_each_other() {
+    let folder = Folder::new();
+    let age = |name: &str| {
+        let aged = folder.read(name).replace(env!("CARGO_PKG_VERSION"), "0.0.0");
+        std::fs::write(folder.path(name), aged).unwrap();
+    };
+    for index in 1..=2 {
+        shard(&folder, "needle --draws 1e5", index, 2);
+    }
+    age("1.json");
+    assert!(refusal_of(&merge(&folder, [1, 2])).contains("versions of buffon differ"));
+    age("2.json");
+    assert_eq!(report_of(&merge(&folder, [1, 2])), folder.report("needle --draws 1e5"));
 }
 
 #[test]

@@ -11,7 +11,7 @@ use crate::expr::graph::{Id, MAX_SAMPLE};
 use crate::expr::operation::{Binary, Shared, Transform, Unary, Variate};
 use crate::random::Alias;
 use crate::random::family::Tail;
-use crate::random::law::Law;
+
 use crate::refuse;
 
 #[derive(Clone, Debug, Default)]
@@ -67,17 +67,19 @@ impl Compiler {
 
     fn draw_sized(&mut self, law: &LawNode) -> Result<Id> {
         let is_paired = !matches!(self.sampling.pairing, Pairing::None);
-        let table = match law.fixed(&self.graph).filter(|_| !is_paired) {
-            Some(Law::Plain(family, parameters))
-                if family.discrete && family.name != "bernoulli" =>
-            {
-                Alias::of(family, &parameters)
+        // A coin is quicker by its recipe.
+        let is_coin = matches!(law, LawNode::Plain(family, _) if family.name == "bernoulli");
+        if let Some((first, masses)) =
+            law.fixed(&self.graph).filter(|_| !is_coin).and_then(|law| law.masses())
+        {
+            if !is_paired {
+                let table = Alias::new((0u32..).map(|count| first + f64::from(count)), &masses);
+                return self.variate(Variate::Table(Shared(Arc::new(table))), &[]);
             }
-            Some(Law::Categorical(weights)) => Some(Alias::new((1..).map(f64::from), &weights)),
-            _ => None,
-        };
-        if let Some(table) = table {
-            return self.variate(Variate::Table(Shared(Arc::new(table))), &[]);
+            let weights = self.graph.vector(masses.into());
+            let u = self.variate(Variate::Uniform, &[])?;
+            let position = self.graph.look_up(Transform::Category, weights, u);
+            return Ok(self.graph.with_number(Binary::Add, position, first - 1.0));
         }
         match law {
             LawNode::Plain(family, parameters) => match Recipe::of(family) {

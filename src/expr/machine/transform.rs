@@ -38,6 +38,7 @@ pub fn apply(
                     .for_each(|(lane, value)| *value = pick(&args[0], args[1].at(row, lane), lane));
             }
         }
+        Transform::Category => categories(&args[0], &args[1], out, lanes, &mut scratch.buffers[0]),
         _ if tiles::transform(transform, &args[0], out, scratch) => {}
         _ => {
             let [first, second] = &mut scratch.buffers;
@@ -86,23 +87,45 @@ fn of_lane<'a>(
             ranks::rank(x, other);
             return other;
         }
-        Transform::Category => {
-            let is_negative = x.iter().fold(false, |any, &weight| any | (weight < 0.0));
-            accumulate(x);
-            let total =
-                x.last().copied().filter(|total| total.is_finite() && *total > 0.0 && !is_negative);
-            for share in args[1].copy_of_lane(lane, other) {
-                let goal =
-                    total.filter(|_| (0.0..=1.0).contains(share)).map(|total| *share * total);
-                *share = goal.map_or(f64::NAN, |goal| {
-                    1.0 + x.partition_point(|&sum| sum < goal || sum == 0.0) as f64
-                });
-            }
-            return other;
-        }
         _ => eigenvalues(x),
     }
     x
+}
+
+/// For each probability, the first position whose cumulative share of the weights reaches it.
+fn categories(
+    weights: &Operand,
+    probabilities: &Operand,
+    out: &mut [f64],
+    lanes: usize,
+    sums: &mut Vec<f64>,
+) {
+    let mut total = f64::NAN;
+    for lane in 0..lanes {
+        // Constant weights are summed once.
+        if lane < weights.lanes {
+            let is_negative = weights
+                .copy_of_lane(lane, sums)
+                .iter()
+                .fold(false, |any, &weight| any | (weight < 0.0));
+            accumulate(sums);
+            total = sums
+                .last()
+                .copied()
+                .filter(|total| total.is_finite() && *total > 0.0 && !is_negative)
+                .unwrap_or(f64::NAN);
+        }
+        for (row, out) in out.chunks_mut(lanes).enumerate() {
+            let probability = probabilities.at(row, lane);
+            let goal = (probability * total).max(f64::MIN_POSITIVE * f64::EPSILON);
+            let is_valid = (0.0..=1.0).contains(&probability) && total > 0.0;
+            out[lane] = if is_valid {
+                1.0 + sums.partition_point(|&sum| sum < goal) as f64
+            } else {
+                f64::NAN
+            };
+        }
+    }
 }
 
 fn accumulate(values: &mut [f64]) {

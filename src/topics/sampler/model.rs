@@ -267,8 +267,13 @@ pub fn scatter(
     mut is_fit: impl FnMut(&[f64]) -> bool,
 ) -> Result<Vec<Vec<f64>>> {
     const HALVINGS: usize = 60;
-    let mut starts: Vec<_> =
-        given.iter().cycle().take(settings.count("chains")? as usize).cloned().collect();
+    // Unless the chains are counted, every start that was given gets one.
+    let chains = (settings.count("chains")? as usize).max(if settings.given("chains").is_empty() {
+        given.len()
+    } else {
+        0
+    });
+    let mut starts: Vec<_> = given.iter().cycle().take(chains).cloned().collect();
     for (chain, start) in starts.iter_mut().enumerate().skip(1).filter(|_| given.len() == 1) {
         let mut stream = Stream::aside(context.seed, chain as u64);
         for (index, &centre) in given[0].iter().enumerate() {

@@ -2,12 +2,13 @@
 
 use super::Steps;
 use super::figures::{self, Figures};
+use super::group::Chain;
 use super::run::Plan;
 use super::view::View;
 use crate::engine::{Request, Settings};
 use crate::error::Result;
 use crate::report::number::{brief, count, percent, significant};
-use crate::report::{Column, Entry, Ink, Report, Table};
+use crate::report::{Column, Entry, Ink, Note, Report, Table};
 use crate::task::Task;
 use crate::topics::chains::Overview;
 
@@ -160,6 +161,20 @@ fn add_notes(view: &View, report: &mut Report) {
             "warming-up",
             "The chains are still in warm-up, and these numbers are of its draws.",
         );
+    }
+    let has_huge_step = |chain: &&Chain| {
+        (0..plan.kernel.increments).any(|parameter| chain.walk.step(parameter) > 1e12)
+    };
+    if plan.steps == [Steps::Tuned]
+        && number(report, "max_rhat") > 1.5
+        && view.chains.iter().any(has_huge_step)
+    {
+        report.summary =
+            "The chains are running away: the target may not be integrable.".to_owned();
+        let remedy = "Check its sign, and state any bounds, as in `x ~ uniform(0, 1); …`.";
+        report
+            .notes
+            .insert(0, Note { code: "runaway", message: format!("{} {remedy}", report.summary) });
     }
     if plan.is_thinned_to_fit {
         let every = brief(plan.thin as f64);
