@@ -9,7 +9,9 @@ use super::Stream;
 use crate::math::elementary::{exp, ln_positive};
 use crate::vectorized;
 
-const PART: usize = 256;
+const PART: usize = 512;
+/// The width of a uniform's range once its first 16 bits are known.
+const CELL: f64 = 1.0 / 65_536.0;
 
 /// The constants of one shape. A shape under 1 is drawn as shape + 1 and then scaled by U^(1/shape).
 #[derive(Clone, Copy)]
@@ -36,17 +38,18 @@ impl Method {
         (1.0 - u) * (1.0 + if t < 0.0 { t } else { 0.0 }) <= 0.75 * self.d * ((t * t) * (t * t))
     }
 
-    /// The same test with three more terms of h, and then with h itself.
+    /// The test with h bounded by its series, and only then with h itself.
     fn accepts(self, t: f64, u: f64) -> bool {
-        let series = -3.0 * self.d * (t * t) * (t * t) * (0.25 - t * (0.2 - t / 6.0));
-        let slack =
-            3.0 * self.d * ((t * t) * (t * t * t) * (t * t)).abs() / (7.0 * (1.0 + t.min(0.0)));
+        let (t2, weight) = (t * t, 3.0 * self.d);
+        let series = -weight * t2 * t2 * (0.25 - 0.2 * t + t2 * (1.0 / 6.0));
+        let slack = weight * (t2 * t2) * (t2 * t).abs() / (7.0 * (1.0 + t.min(0.0)));
         let (least, most) = (series - slack, (series + slack).min(0.0));
-        t > -1.0
-            && (u < 1.0 + least * (1.0 + least * (0.5 + least / 6.0))
-                || u < 1.0 + most * (1.0 + most / 2.0)
-                    && libm::log(u)
-                        < 3.0 * self.d * (libm::log1p(t) - t * (1.0 - t * (0.5 - t / 3.0))))
+        let is_under = u < 1.0 + least + least * least * (0.5 + least * (1.0 / 6.0));
+        let may_be_under = u < 1.0 + most + 0.5 * most * most;
+        if (t > -1.0) & may_be_under & !is_under {
+            return libm::log(u) < weight * (libm::log1p(t) - t * (1.0 - t * (0.5 - t / 3.0)));
+        }
+        (t > -1.0) & is_under
     }
 
     fn finish(self, mut z: f64, mut u: f64, stream: &mut Stream) -> f64 {
@@ -57,20 +60,23 @@ impl Method {
     }
 }
 
-/// Sets each value to its proposal, and gives a byte for each that is 1 if it is in doubt.
+/// Replaces each normal by its proposal unless that is in doubt, and gives a byte for each that is 1 if
+/// so. Only the first 16 bits of each uniform are drawn yet, so the test takes the most that it could be.
 #[inline(always)]
 fn propose(
     method: impl Fn(usize) -> Method,
-    normals: &[f64],
-    uniforms: &[f64],
-    out: &mut [f64],
+    leading_bits: &[u16],
+    values: &mut [f64],
 ) -> [u8; PART] {
     let mut doubts = [0; PART];
-    for (i, ((value, doubt), (z, &u))) in
-        out.iter_mut().zip(&mut doubts).zip(normals.iter().zip(uniforms)).enumerate()
+    for (i, ((value, doubt), &bits)) in
+        values.iter_mut().zip(&mut doubts).zip(leading_bits).enumerate()
     {
-        let t = method(i).c * z;
-        (*value, *doubt) = (method(i).proposal(t), u8::from(method(i).is_in_doubt(t, u)));
+        let t = method(i).c * *value;
+        let is_in_doubt = method(i).is_in_doubt(t, (f64::from(bits) + 1.0) * CELL);
+        // Adding zero keeps the compiler from a slow masked store.
+        *value = 0.0 + if is_in_doubt { *value } else { method(i).proposal(t) };
+        *doubt = u8::from(is_in_doubt);
     }
     doubts
 }
@@ -94,17 +100,10 @@ impl Stream {
 
     /// Gamma variates of rate 1, with one shape for all or a shape each.
     pub fn fill_gamma(&mut self, shapes: &[f64], out: &mut [f64]) {
-        let mut noise = [[0.0; PART]; 2];
         for (index, part) in out.chunks_mut(PART).enumerate() {
             if let [shape] = *shapes {
                 let method = Method::new(shape);
-                self.fill_gamma_part(
-                    move |_| shape,
-                    move |_| method,
-                    shape < 1.0,
-                    &mut noise,
-                    part,
-                );
+                self.fill_gamma_part(move |_| shape, move |_| method, shape < 1.0, part);
             } else {
                 let mut own = [1.0; PART];
                 own[..part.len()].copy_from_slice(&shapes[index * PART..][..part.len()]);
@@ -114,7 +113,6 @@ impl Stream {
                     move |i| own[i],
                     move |i| Method::new(own[i]),
                     has_small,
-                    &mut noise,
                     part,
                 );
             }
@@ -126,16 +124,20 @@ impl Stream {
         shape: impl Fn(usize) -> f64 + Copy,
         method: impl Fn(usize) -> Method + Copy,
         has_small_shape: bool,
-        [normals, uniforms]: &mut [[f64; PART]; 2],
+
         out: &mut [f64],
     ) {
-        self.fill_normal(&mut normals[..out.len()]);
-        self.fill_uniform(&mut uniforms[..out.len()]);
-        let doubts = vectorized!(propose(method, normals, uniforms, out));
+        let mut words = [0; PART / 4];
+        self.fill_normal(out);
+        self.fill_words(&mut words[..out.len().div_ceil(4)]);
+        let leading_bits: &[u16] = bytemuck::cast_slice(&words);
+        let doubts = vectorized!(propose(method, leading_bits, out));
         for i in memchr::memchr_iter(1, &doubts) {
-            out[i] = method(i).finish(normals[i], uniforms[i], self);
+            let u = (f64::from(leading_bits[i]) + self.uniform()) * CELL;
+            out[i] = method(i).finish(out[i], u, self);
         }
         if has_small_shape {
+            let mut uniforms = [0.0; PART];
             self.fill_uniform(&mut uniforms[..out.len()]);
             vectorized!(shrink_small(shape, &mut uniforms[..out.len()], out));
         }

@@ -5,6 +5,8 @@
 use std::f64::consts::PI;
 use std::sync::OnceLock;
 
+use fearless_simd::{Simd, f64x4, prelude::*};
+
 use crate::error::Result;
 use crate::task::Task;
 use crate::vectorized;
@@ -16,6 +18,14 @@ pub const LANES: usize = 4;
 pub struct Complex {
     pub re: [f64; LANES],
     pub im: [f64; LANES],
+}
+
+impl Complex {
+    /// Left to itself, the compiler would pair each real part with its imaginary one, and shuffle.
+    #[inline(always)]
+    fn vectors<S: Simd>(&self, simd: S) -> (f64x4<S>, f64x4<S>) {
+        (self.re.simd_into(simd), self.im.simd_into(simd))
+    }
 }
 
 /// Where [`transform`] puts a frequency, for a length that is a power of two and at least 2.
@@ -39,15 +49,13 @@ pub fn transform(points: &mut [Complex], task: &Task) -> Result<()> {
 /// The butterflies between points that lie `gap` apart.
 fn stage(points: &mut [Complex], gap: usize) {
     let twiddles = twiddles(gap);
-    vectorized!(for block in points.chunks_exact_mut(2 * gap) {
+    vectorized!(simd => for block in points.chunks_exact_mut(2 * gap) {
         let (low, high) = block.split_at_mut(gap);
         for ((low, high), &(sin, cos)) in low.iter_mut().zip(high).zip(twiddles) {
-            let (a, b) = (*low, *high);
-            for lane in 0..LANES {
-                let (re, im) = (a.re[lane] - b.re[lane], a.im[lane] - b.im[lane]);
-                (low.re[lane], low.im[lane]) = (a.re[lane] + b.re[lane], a.im[lane] + b.im[lane]);
-                (high.re[lane], high.im[lane]) = (re * cos + im * sin, im * cos - re * sin);
-            }
+            let (a, b) = (low.vectors(simd), high.vectors(simd));
+            let (re, im) = (a.0 - b.0, a.1 - b.1);
+            *low = Complex { re: *(a.0 + b.0), im: *(a.1 + b.1) };
+            *high = Complex { re: *(re * cos + im * sin), im: *(im * cos - re * sin) };
         }
     });
 }

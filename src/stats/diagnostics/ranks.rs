@@ -2,13 +2,17 @@
 
 use rayon::prelude::*;
 
+use super::equal_lengths;
 use super::rhat::Variances;
 use super::sort::{Run, Sorted};
-use super::{CHUNK, equal_lengths};
 use crate::error::Result;
-use crate::math::special::normal_quantile;
+use crate::math::special::fill_normal_quantile;
 use crate::stats::Moments;
 use crate::task::Task;
+use crate::vectorized;
+
+/// Ranks are turned into scores this many at a time.
+const BATCH: usize = 256;
 
 /// Blom's normal score Φ⁻¹((r − 3/8)/(S + 1/4)) of each rank r among S draws.
 pub(super) struct Scores {
@@ -21,17 +25,26 @@ impl Scores {
     pub fn new(draws: usize, parameters: usize) -> Self {
         let mut scores = Self { draws, table: Vec::new() };
         if parameters > 2 && draws <= 1 << 20 {
-            let ranks = (0..2 * draws + 2).into_par_iter().with_min_len(4096);
-            scores.table = ranks.map(|twice_rank| scores.of(twice_rank)).collect();
+            let mut table: Vec<f64> =
+                (0..2 * draws + 2).map(|twice_rank| twice_rank as f64 / 2.0).collect();
+            table.par_chunks_mut(BATCH).with_min_len(16).for_each(|ranks| scores.convert(ranks));
+            scores.table = table;
         }
         scores
     }
 
-    #[inline]
-    fn of(&self, twice_rank: usize) -> f64 {
-        let score =
-            || normal_quantile((twice_rank as f64 / 2.0 - 0.375) / (self.draws as f64 + 0.25));
-        self.table.get(twice_rank).copied().unwrap_or_else(score)
+    /// Replaces up to [`BATCH`] ranks by their scores.
+    fn convert(&self, ranks: &mut [f64]) {
+        if !self.table.is_empty() {
+            return ranks.iter_mut().for_each(|rank| *rank = self.table[(2.0 * *rank) as usize]);
+        }
+        let (mut shares, draws) = ([0.0; BATCH], self.draws as f64);
+        vectorized!({
+            for (share, rank) in shares.iter_mut().zip(&*ranks) {
+                *share = (rank - 0.375) / (draws + 0.25);
+            }
+            fill_normal_quantile(&shares[..ranks.len()], ranks);
+        });
     }
 }
 
@@ -42,24 +55,33 @@ struct Ranker<'a> {
 }
 
 impl Ranker<'_> {
-    /// Visits each group of ties with twice its mean rank. Middle draws take up no rank.
+    /// Visits each run with what `convert` makes of the mean rank of its ties, which it is given a batch
+    /// at a time. Middle draws take up no rank.
     #[inline]
     fn rank(
         &mut self,
-        runs: &[Run],
+        mut runs: &[Run],
         task: &Task,
-        mut visit: impl FnMut(&[Run], usize),
+        convert: impl Fn(&mut [f64]),
+        mut visit: impl FnMut(&Run, f64),
     ) -> Result<()> {
         let weight = |run: &Run| {
             if run.start as usize == self.sorted.ranked { 0 } else { run.length as usize }
         };
-        for (index, ties) in runs.chunk_by(|a, b| a.value == b.value).enumerate() {
-            if index % CHUNK == 0 {
-                task.check()?;
+        let (mut ranks, mut groups) = ([0.0; BATCH], [&runs[..0]; BATCH]);
+        while !runs.is_empty() {
+            task.check()?;
+            let mut len = 0;
+            for ties in runs.chunk_by(|a, b| a.value == b.value).take(BATCH) {
+                let count: usize = ties.iter().map(weight).sum();
+                (ranks[len], groups[len]) =
+                    ((2 * self.below + count + 1) as i64 as f64 / 2.0, ties);
+                (self.below, runs, len) = (self.below + count, &runs[ties.len()..], len + 1);
             }
-            let count: usize = ties.iter().map(weight).sum();
-            visit(ties, 2 * self.below + count + 1);
-            self.below += count;
+            convert(&mut ranks[..len]);
+            for (ties, &converted) in groups.iter().zip(&ranks[..len]) {
+                ties.iter().for_each(|run| visit(run, converted));
+            }
         }
         Ok(())
     }
@@ -68,10 +90,8 @@ impl Ranker<'_> {
 /// The normal scores of the split chains, end to end.
 pub(super) fn normal_scores(sorted: &Sorted, scores: &Scores, task: &Task) -> Result<Vec<f64>> {
     let mut normal = vec![f64::NAN; sorted.ranked + 1];
-    Ranker { sorted, below: 0 }.rank(&sorted.runs, task, |ties, twice_rank| {
-        let score = scores.of(twice_rank);
-        ties.iter().for_each(|run| normal[run.start as usize] = score);
-    })?;
+    let place = |run: &Run, score| normal[run.start as usize] = score;
+    Ranker { sorted, below: 0 }.rank(&sorted.runs, task, |ranks| scores.convert(ranks), place)?;
     normal.pop();
     // Only the first draw of each run has its score yet.
     if sorted.runs.len() != sorted.ranked || sorted.runs.iter().any(|run| run.length > 1) {
@@ -89,18 +109,14 @@ pub(super) fn folded_rhat(sorted: &Sorted, scores: &Scores, task: &Task) -> Resu
     let (half, halves) = (sorted.half as u32, sorted.ranked / sorted.half);
     // Σz and Σz² for each split chain, and then for the middle draws.
     let mut sums = vec![(0.0, 0.0); halves + 1];
-    let mut add = |ties: &[Run], twice_rank| {
-        let score = scores.of(twice_rank);
-        for run in ties {
-            let (sum, term) =
-                (&mut sums[(run.start / half) as usize], f64::from(run.length) * score);
-            *sum = (sum.0 + term, sum.1 + term * score);
-        }
+    let mut add = |run: &Run, score: f64| {
+        let (sum, term) = (&mut sums[(run.start / half) as usize], f64::from(run.length) * score);
+        *sum = (sum.0 + term, sum.1 + term * score);
     };
     let (mut folding, mut ranker) = (Folding::new(sorted), Ranker { sorted, below: 0 });
     let mut folded = Vec::new();
     while folding.next_into(&mut folded) {
-        ranker.rank(&folded, task, &mut add)?;
+        ranker.rank(&folded, task, |ranks| scores.convert(ranks), &mut add)?;
     }
     let n = f64::from(half);
     let means: Vec<f64> = sums[..halves].iter().map(|(sum, _)| sum / n).collect();
@@ -159,13 +175,16 @@ pub fn rank_histograms(chains: &[&[f64]], bins: usize, task: &Task) -> Result<Ve
     }
     let sorted = Sorted::new(&chains, task)?;
     let mut shares = vec![vec![0.0; bins]; chains.len()];
-    Ranker { sorted: &sorted, below: 0 }.rank(&sorted.runs, task, |ties, twice_rank| {
-        let bin = ((twice_rank - 1) * bins / (2 * sorted.ranked)).min(bins - 1);
-        for run in ties {
+    Ranker { sorted: &sorted, below: 0 }.rank(
+        &sorted.runs,
+        task,
+        |_| (),
+        |run, rank| {
+            let bin = (((2.0 * rank) as usize - 1) * bins / (2 * sorted.ranked)).min(bins - 1);
             if let Some(shares) = shares.get_mut(run.start as usize / (2 * sorted.half)) {
                 shares[bin] += f64::from(run.length) / (2 * sorted.half) as f64;
             }
-        }
-    })?;
+        },
+    )?;
     Ok(shares)
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Estimate;
 use super::model::{CONTROL, Model, PLAIN, VALUE};
 use crate::expr::Outcomes;
-use crate::math::sums::count_of;
+use crate::math::sums::{count_of, sum};
 use crate::stats::{Comoments, Extremes, Moments, Proportion, Z_95};
 use crate::{merge_fields, vectorized};
 
@@ -33,15 +33,25 @@ impl Tally {
         let column = |output| &outcomes.column(output)[..trials];
         let values = column(VALUE);
         let mut tally = Self::default();
-        let (hits, zeros) =
-            vectorized!((count_of(values, |x| x.abs() > 0.0), count_of(values, |x| x == 0.0)));
-        (tally.nonzero, tally.undefined) =
-            (Proportion { hits, trials: trials as u64 }, trials as u64 - hits - zeros);
+        let is_plain_event = model.is_event && !model.is_reduced();
         if model.has_control {
             tally.pairs = Comoments::of(column(CONTROL), values);
-            tally.undefined = tally.undefined.max(count_of(column(CONTROL), f64::is_nan));
-        } else if !model.is_event || model.is_reduced() {
+        } else if !is_plain_event {
             tally.pairs.y = Moments::of(values);
+        }
+        let total = if is_plain_event { sum(values) } else { tally.pairs.y.mean() };
+        let is_counted = is_plain_event && !total.is_nan();
+        let hits = if is_counted {
+            total as u64
+        } else {
+            vectorized!(count_of(values, |x| x.abs() > 0.0))
+        };
+        tally.nonzero = Proportion { hits, trials: trials as u64 };
+        if total.is_nan() || model.has_control && tally.pairs.x.mean().is_nan() {
+            let controls = if model.has_control { column(CONTROL) } else { values };
+            tally.undefined =
+                values.iter().zip(controls).filter(|(y, x)| y.is_nan() || x.is_nan()).count()
+                    as u64;
         }
         if model.is_reduced() {
             tally.plain = Moments::of(column(PLAIN));
