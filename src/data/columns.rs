@@ -1,7 +1,6 @@
 //! The body of a table, read into columns a chunk of lines at a time, in parallel.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use csv::ByteRecord;
 use rayon::prelude::*;
@@ -17,24 +16,43 @@ use crate::error::Result;
 use crate::refuse;
 use crate::task::Task;
 
-pub(super) fn read(name: &str, layout: &Layout, memory: u64, task: &Task) -> Result<Table> {
-    let chunks = chunks(layout.body, layout.lines_above);
-    let lines: usize = chunks.iter().map(|chunk| chunk.lines).sum();
-    // While the pieces are joined, the text is held beside two copies of the values.
-    let values = lines as u64 * layout.fields.len() as u64;
-    check_memory(name, layout.body.len() as u64 + 16 * values, memory)?;
-    let done = AtomicUsize::new(0);
-    let read = |chunk: &Chunk| {
-        let part = Part::read(name, chunk, layout, task);
-        let done = done.fetch_add(chunk.lines, Relaxed) + chunk.lines;
-        task.set_progress((1.0 + 2.0 * done as f64 / lines as f64) / 3.0);
-        part
-    };
-    // Collected in order first, so that the error reported is the first in the file.
-    let parts: Vec<Result<Part>> = chunks.par_iter().map(read).collect();
+/// The text is read from its end and freed on the way, so that it and its values are never both held.
+pub(super) fn read(
+    name: &str,
+    mut text: String,
+    layout: &Layout,
+    memory: u64,
+    task: &Task,
+) -> Result<Table> {
+    text.truncate(layout.body.end);
+    let body = &text[layout.body.start..];
+    let shape = |chunk: &Chunk| (chunk.text.len(), chunk.lines_above, chunk.lines);
+    let shapes: Vec<_> = chunks(body, layout.lines_above).iter().map(shape).collect();
+    let values =
+        shapes.iter().map(|shape| shape.2 as u64).sum::<u64>() * layout.fields.len() as u64;
+    check_memory(name, body.len() as u64 + 8 * values, memory)?;
+    let ends_in_quote = body.trim_end().ends_with('"');
+    let mut parts = Vec::new();
+    for batch in shapes.rchunks(16 * rayon::current_num_threads()) {
+        task.check()?;
+        let mut rest = text.as_str();
+        let cut = |&(length, lines_above, lines): &(usize, usize, usize)| {
+            let (before, text) = rest.split_at(rest.len() - length);
+            rest = before;
+            Chunk { text, lines_above, lines }
+        };
+        let chunks: Vec<Chunk> = batch.iter().rev().map(cut).collect();
+        parts.par_extend(
+            chunks.par_iter().map(|chunk| Part::read(name, chunk, layout, ends_in_quote, task)),
+        );
+        text.truncate(rest.len());
+        text.shrink_to_fit();
+        task.set_progress((1.0 + 2.0 * parts.len() as f64 / shapes.len() as f64) / 3.0);
+    }
     let mut lines = Lines::default();
     let mut pieces: Vec<Vec<Piece>> = layout.fields.iter().map(|_| Vec::new()).collect();
-    for part in parts {
+    // In order, so that the error reported is the first in the file.
+    for part in parts.into_iter().rev() {
         let part = part?;
         lines.append(&part.lines);
         pieces.iter_mut().zip(part.pieces).for_each(|(pieces, piece)| pieces.push(piece));
@@ -54,7 +72,13 @@ struct Part {
 }
 
 impl Part {
-    fn read(name: &str, chunk: &Chunk, layout: &Layout, task: &Task) -> Result<Self> {
+    fn read(
+        name: &str,
+        chunk: &Chunk,
+        layout: &Layout,
+        ends_in_quote: bool,
+        task: &Task,
+    ) -> Result<Self> {
         let room = |field: &Field| Vec::with_capacity(if field.numeric { chunk.lines } else { 0 });
         let piece = |field| Piece { values: room(field), ..Piece::default() };
         let mut pieces: Vec<Piece> = layout.fields.iter().map(piece).collect();
@@ -68,7 +92,7 @@ impl Part {
             }
             if record.len() != pieces.len() || record.as_slice().ends_with(b"\n") {
                 let at_end = records.last_line >= chunk.lines_above + chunk.lines;
-                check_record(name, line, record, layout, at_end)?;
+                check_record(name, line, record, layout, at_end && !ends_in_quote)?;
             }
             for (index, (piece, field)) in pieces.iter_mut().zip(&layout.fields).enumerate() {
                 piece.push(record.get(index).unwrap_or_default(), field);
@@ -101,10 +125,10 @@ fn check_record(
     line: usize,
     record: &ByteRecord,
     layout: &Layout,
-    at_end: bool,
+    may_be_open: bool,
 ) -> Result<()> {
     let (found, wanted) = (record.len(), layout.fields.len());
-    if at_end && record.as_slice().ends_with(b"\n") && !layout.body.trim_end().ends_with('"') {
+    if may_be_open && record.as_slice().ends_with(b"\n") {
         refuse!("line {line} of {name} opens a quote that is never closed");
     }
     let remedy = if !record.iter().skip(wanted).all(is_blank) {
@@ -165,15 +189,16 @@ impl Piece {
 
 fn join(source: &str, field: &Field, pieces: Vec<Piece>, lines: &Lines) -> Column {
     let length = own_length(&pieces, lines.rows());
-    let mut values: Arc<[f64]> =
-        std::iter::repeat_n(0.0, if field.numeric { length } else { 0 }).collect();
     let (mut words, mut start) = (Words::default(), 0);
-    for piece in pieces {
-        let rest = Arc::make_mut(&mut values).get_mut(start..).unwrap_or_default();
-        rest.iter_mut().zip(&piece.values).for_each(|(value, read)| *value = *read);
+    for piece in &pieces {
         words.append(start, &piece.words);
         start += piece.rows;
     }
+    // Each piece is freed as soon as it has been copied.
+    let mut read = pieces.into_iter().flat_map(|piece| piece.values);
+    let values: Arc<[f64]> = (0..if field.numeric { length } else { 0 })
+        .map(|_| read.next().unwrap_or(f64::NAN))
+        .collect();
     let numbers = || values.iter().filter(|value| !value.is_nan()).count();
     let mostly_numbers = field.numeric && (words.count == 0 || numbers() >= words.count);
     let is_at_fault =

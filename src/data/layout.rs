@@ -3,6 +3,8 @@
 //! CSV sniffers guess a separator and stop there. None finds a header under a title, or tells a
 //! decimal comma from a separator.
 
+use std::ops::Range;
+
 use super::cell::{Cell, number, printable, quoted};
 use super::header::{Shape, Top};
 use super::options::{Decimal, Header, ReadOptions, Separator};
@@ -15,10 +17,10 @@ use crate::task::Task;
 const SAMPLE_ROWS: usize = 120;
 const SAMPLE_BYTES: usize = 1 << 16;
 
-pub(super) struct Layout<'a> {
+pub(super) struct Layout {
     pub separator: Separator,
-    /// The lines of data.
-    pub body: &'a str,
+    /// Where in the text the lines of data lie.
+    pub body: Range<usize>,
     pub lines_above: usize,
     pub header_line: Option<usize>,
     pub fields: Vec<Field>,
@@ -56,8 +58,8 @@ impl Field {
     }
 }
 
-impl<'a> Layout<'a> {
-    pub fn of(name: &str, text: &'a str, options: &ReadOptions, task: &Task) -> Result<Self> {
+impl Layout {
+    pub fn of(name: &str, text: &str, options: &ReadOptions, task: &Task) -> Result<Self> {
         let (separator, top) = choose_separator(text, options);
         if let (Some(Header::Line(line)), None) = (options.header, &top.header) {
             return Err(Error::new(format!("line {line} of {name} holds no names")).of("header"));
@@ -75,7 +77,7 @@ impl<'a> Layout<'a> {
         let lines_above = above.map_or(first.line - 1, |row| row.last_line);
         let mut layout = Self {
             separator,
-            body: split_after_line(text, lines_above).1,
+            body: split_after_line(text, lines_above).0.len()..text.len(),
             lines_above,
             header_line: top.header.as_ref().map(|row| row.line),
             fields: fields(&top, separator),
@@ -84,26 +86,26 @@ impl<'a> Layout<'a> {
         if let Some(units) = &top.units {
             layout.remarks.push(format!("line {} of {name} holds units, not data", units.line));
         }
-        layout.set_totals_aside(name, &top.data);
+        layout.set_totals_aside(name, &text[layout.body.clone()], &top.data);
         match options.decimal {
             Some(decimal) => layout.fields.iter_mut().for_each(|field| field.decimal = decimal),
-            None => layout.choose_decimals(task)?,
+            None => layout.choose_decimals(&text[layout.body.clone()], task)?,
         }
         Ok(layout)
     }
 
     /// Leaves out a last row labelled "Total", unless other rows have that label too.
-    fn set_totals_aside(&mut self, name: &str, data: &[Row]) {
+    fn set_totals_aside(&mut self, name: &str, body: &str, data: &[Row]) {
         const LABELS: [&str; 7] =
             ["total", "totals", "grand total", "sum", "mean", "average", "合计"];
-        let filled = self.body.trim_end_matches(|c: char| c.is_whitespace() || ",;|\"".contains(c));
-        let (rest, last) = self.body.split_at(filled.rfind('\n').map_or(0, |end| end + 1));
+        let filled = body.trim_end_matches(|c: char| c.is_whitespace() || ",;|\"".contains(c));
+        let (rest, last) = body.split_at(filled.rfind('\n').map_or(0, |end| end + 1));
         let Some(row) = Records::new(last, self.separator, 0).rows().next() else { return };
         let Some(label) = row.cells.iter().find(|cell| !cell.is_empty()) else { return };
         if LABELS.contains(&label.trim_end_matches(':').to_lowercase().as_str()) && data.len() > 2 {
             let line = self.lines_above + count_lines(rest.as_bytes()) + 1;
             if !data.iter().any(|row| row.line < line && row.cells.contains(label)) {
-                self.body = rest;
+                self.body.end -= last.len();
                 let label = quoted(label);
                 self.remarks
                     .push(format!("line {line} of {name} ({label}) is a summary, not data"));
@@ -113,16 +115,16 @@ impl<'a> Layout<'a> {
 
     /// Each cell that is a number under only one mark votes for it. A column follows its own
     /// votes, then the file's, then the custom that goes with the separator.
-    fn choose_decimals(&mut self, task: &Task) -> Result<()> {
+    fn choose_decimals(&mut self, body: &str, task: &Task) -> Result<()> {
         let semicolons = self.separator == Separator::Byte(b';');
-        let holds = |byte| memchr::memchr(byte, self.body.as_bytes()).is_some();
+        let holds = |byte| memchr::memchr(byte, body.as_bytes()).is_some();
         let commas = holds(b',') && (self.separator != Separator::Byte(b',') || holds(b'"'));
         if !(commas || semicolons && holds(b'.')) {
             return Ok(());
         }
         let mut for_comma = vec![0_i64; self.fields.len()];
         let mut voted = false;
-        let rows = Records::new(self.body, self.separator, self.lines_above).rows();
+        let rows = Records::new(body, self.separator, self.lines_above).rows();
         for (index, row) in rows.filter(|row| !row.is_comment()).enumerate() {
             task.check()?;
             let cells = row.cells.iter().zip(&mut self.fields).zip(&mut for_comma);

@@ -99,7 +99,7 @@ fn parse(source: &Source, bytes: Vec<u8>, options: &ReadOptions, task: &Task) ->
     let name = source.name();
     let (text, options) = to_text(&name, bytes, options, task)?;
     let layout = layout::Layout::of(&name, &text, &options, task)?;
-    columns::read(&name, &layout, options.memory, task)
+    columns::read(&name, text, &layout, options.memory, task)
 }
 
 /// The text of a file or a sheet, and the options with which to read that.

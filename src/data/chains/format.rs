@@ -71,7 +71,7 @@ impl Format {
         let mut format = Self::new(name, layout.separator, layout.fields, stan)?;
         format.has_header = layout.header_line.is_some();
         format.remarks.extend(layout.remarks);
-        Ok(Some((format, layout.lines_above, layout.body)))
+        Ok(Some((format, layout.lines_above, &text[layout.body])))
     }
 
     fn new(
