@@ -89,10 +89,10 @@ pub fn rounded(number: f64, error: f64) -> String {
     if !(error.is_finite() && error > 1e-14 * number.abs()) {
         return significant(number, 5);
     }
-    if number == 0.0 || (-5..12).contains(&power_of_ten(number)) {
+    if number == 0.0 || (-4..12).contains(&power_of_ten(number)) {
         return fixed(number, decimals_supported(error).min(20));
     }
-    significant(number, (power_of_ten(number) - power_of_ten(error) + 1).max(1) as usize)
+    significant(number, (power_of_ten(number) - power_of_ten(error / 3.0) + 1).max(1) as usize)
 }
 
 fn decimals_supported(error: f64) -> usize {

@@ -47,7 +47,14 @@ impl Running<'_> {
             libm::exp10(libm::log10(steps).ceil().max(2.0)).min((self.total as f64).max(10.0));
         let start = libm::exp10((libm::log10(end).ceil() - 4.0).max(0.0));
         let settled = band.iter().filter(|span| span.x >= (10.0 * start).max(30.0).min(steps));
-        let ends = settled.flat_map(|span| [span.low, span.high]).chain(self.exact);
+        // The early band of a rare event is so wide that it would flatten all the rest.
+        let widest = band.last().map_or(f64::NAN, |span| 15.0 * (span.high - span.low));
+        let edges = settled
+            .filter(|span| span.high - span.low <= widest)
+            .flat_map(|span| [span.low, span.high]);
+        let estimates =
+            line.clone().filter(|point| point.0 >= (3.0 * start).min(steps)).map(|point| point.1);
+        let ends = edges.chain(estimates).chain(self.exact);
         let (low, high) = (ends.filter(|end| end.is_finite()))
             .fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), end| {
                 (low.min(end), high.max(end))

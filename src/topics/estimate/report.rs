@@ -114,10 +114,12 @@ fn summary(estimate: &Estimate, tally: &Tally, answer: Answer) -> String {
             .is_reduced()
             .then(|| estimate.gain(tally))
             .filter(|gain| gain.is_finite());
-        let worth = gain.map_or_else(String::new, |gain| {
-            format!("; each draw is worth {} plain ones", brief(gain))
-        });
-        format!("The {what} is {lower} to {upper}, with 95% confidence{worth}.")
+        match gain {
+            Some(gain) => {
+                format!("The {what} is {lower} to {upper} (95%); a draw is worth {}.", brief(gain))
+            }
+            None => format!("The {what} is {lower} to {upper}, with 95% confidence."),
+        }
     }
 }
 

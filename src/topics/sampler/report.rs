@@ -54,7 +54,7 @@ impl Reporter {
         if let Some(table) = comparison {
             let step = figures::step_name(plan.steps[best]);
             report.summary =
-                format!("Step {step} mixes best, and the results are its own. {}", report.summary);
+                format!("Step {step} mixes best, and the other results are those of its chains.");
             report.tables.insert(0, table.into());
         }
         add_notes(view, &mut report);

@@ -79,7 +79,11 @@ pub fn lines(tab: &Tab, pen: &Pen, room: u16, is_roomy: bool) -> Vec<Line<'stati
 fn lone_row(tab: &Tab, pen: &Pen, names: usize) -> Option<Line<'static>> {
     let table = tab.report()?.tables.first().filter(|table| table.rows.len() == 1)?;
     let (row, column) = (&table.rows[0], table.columns.iter().find(|each| each.label.is_some())?);
-    let label = column.label.as_deref()?;
+    let is_listed = |entry: &Entry| entry.label.is_some() && entry.key == column.key;
+    let label = column
+        .label
+        .as_deref()
+        .filter(|_| !tab.report().is_some_and(|report| report.results.iter().any(is_listed)))?;
     let name = match format!("{label} {}", row.name) {
         _ if label == "estimate" => row.name.clone(),
         both if width(&both) <= names => both,
