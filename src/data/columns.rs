@@ -49,12 +49,13 @@ pub(super) fn read(
         text.shrink_to_fit();
         task.set_progress((1.0 + 2.0 * parts.len() as f64 / shapes.len() as f64) / 3.0);
     }
-    let mut lines = Lines::default();
+    let (mut lines, mut commented) = (Lines::default(), Vec::new());
     let mut pieces: Vec<Vec<Piece>> = layout.fields.iter().map(|_| Vec::new()).collect();
     // In order, so that the error reported is the first in the file.
     for part in parts.into_iter().rev() {
         let part = part?;
         lines.append(&part.lines);
+        commented.extend(part.commented);
         pieces.iter_mut().zip(part.pieces).for_each(|(pieces, piece)| pieces.push(piece));
     }
     if lines.rows() == 0 {
@@ -62,13 +63,23 @@ pub(super) fn read(
     }
     let join = |(pieces, field)| task.check().map(|()| join(name, field, pieces, &lines));
     let columns = pieces.into_par_iter().zip(&layout.fields).map(join).collect::<Result<_>>()?;
-    Ok(Table::from_file(name, columns, lines, layout))
+    let mut table = Table::from_file(name, columns, lines, layout);
+    if let [first, more @ ..] = commented.as_slice() {
+        let more =
+            if more.is_empty() { String::new() } else { format!(", like {} more", more.len()) };
+        table
+            .remarks
+            .push(format!("line {first} of {name} starts with # and so is a comment{more}"));
+    }
+    Ok(table)
 }
 
 /// The rows of one chunk.
 struct Part {
     pieces: Vec<Piece>,
     lines: Lines,
+    /// The lines that would be rows but for a leading `#`.
+    commented: Vec<usize>,
 }
 
 impl Part {
@@ -82,12 +93,15 @@ impl Part {
         let room = |field: &Field| Vec::with_capacity(if field.numeric { chunk.lines } else { 0 });
         let piece = |field| Piece { values: room(field), ..Piece::default() };
         let mut pieces: Vec<Piece> = layout.fields.iter().map(piece).collect();
-        let mut lines = Lines::default();
+        let (mut lines, mut commented) = (Lines::default(), Vec::new());
         let mut records = Records::new(chunk.text, layout.separator, chunk.lines_above);
         while let Some(line) = records.advance() {
             task.check()?;
             let record = &records.record;
             if !record[0].first().is_some_and(u8::is_ascii_digit) && is_skipped(record, layout) {
+                let looks_like_data =
+                    record.len() == pieces.len() && matches!(record[0], [b'#', b'0'..=b'9', ..]);
+                commented.extend(looks_like_data.then_some(line));
                 continue;
             }
             if record.len() != pieces.len() || record.as_slice().ends_with(b"\n") {
@@ -99,7 +113,7 @@ impl Part {
             }
             lines.push(line);
         }
-        Ok(Self { pieces, lines })
+        Ok(Self { pieces, lines, commented })
     }
 }
 

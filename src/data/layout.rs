@@ -94,22 +94,38 @@ impl Layout {
         Ok(layout)
     }
 
-    /// Leaves out a last row labelled "Total", unless other rows have that label too.
+    /// Leaves out a footer: a row labelled "Total" or the like, unless other rows have that label too,
+    /// with any further summaries and remarks below it.
     fn set_totals_aside(&mut self, name: &str, body: &str, data: &[Row]) {
-        const LABELS: [&str; 7] =
-            ["total", "totals", "grand total", "sum", "mean", "average", "合计"];
-        let filled = body.trim_end_matches(|c: char| c.is_whitespace() || ",;|\"".contains(c));
-        let (rest, last) = body.split_at(filled.rfind('\n').map_or(0, |end| end + 1));
-        let Some(row) = Records::new(last, self.separator, 0).rows().next() else { return };
-        let Some(label) = row.cells.iter().find(|cell| !cell.is_empty()) else { return };
-        if LABELS.contains(&label.trim_end_matches(':').to_lowercase().as_str()) && data.len() > 2 {
-            let line = self.lines_above + count_lines(rest.as_bytes()) + 1;
-            if !data.iter().any(|row| row.line < line && row.cells.contains(label)) {
-                self.body.end -= last.len();
-                let label = quoted(label);
-                self.remarks
-                    .push(format!("line {line} of {name} ({label}) is a summary, not data"));
+        const TOTALS: &str = "total,totals,grand total,sum,mean,average,median,合计";
+        // These could also be a name or a state, so they count only below a total.
+        const OTHERS: &str = "sd,se,sem,stdev,std,std dev,standard deviation,variance,min,max,minimum,maximum,n,count";
+        const LONGEST: usize = 12;
+        let (mut above, mut below) = (body, Vec::new());
+        while below.len() < LONGEST {
+            let filled = above.trim_end_matches(|c: char| c.is_whitespace() || ",;|\"".contains(c));
+            let (rest, last) = above.split_at(filled.rfind('\n').map_or(0, |end| end + 1));
+            let Some(row) = Records::new(last, self.separator, 0).rows().next() else { return };
+            let Some(label) = row.cells.iter().find(|cell| !cell.is_empty()) else { return };
+            let is_in = |labels: &str| {
+                labels.split(',').any(|own| own == label.trim_end_matches(':').to_lowercase())
+            };
+            let is_remark =
+                self.fields.len() > 1 && row.cells.len() == 1 && !row.kinds[0].is_number();
+            if !(is_in(TOTALS) || is_in(OTHERS) || is_remark) {
+                return;
             }
+            let line = self.lines_above + count_lines(rest.as_bytes()) + 1;
+            let earlier = || data.iter().filter(|row| row.line < line);
+            if earlier().count() < 2 || earlier().any(|row| row.cells.contains(label)) {
+                return;
+            }
+            below.push(format!("line {line} of {name} ({}) is a summary, not data", quoted(label)));
+            if is_in(TOTALS) {
+                self.body.end = self.body.start + rest.len();
+                self.remarks.append(&mut below);
+            }
+            above = rest;
         }
     }
 

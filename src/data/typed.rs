@@ -36,10 +36,11 @@ pub(super) fn parse(source: &str, options: &ReadOptions) -> Result<Table> {
     let mut columns: Vec<Column> = Vec::new();
     for statement in split(source, |c| c == ';' || c == '\n') {
         let assignment = statement.split_once("<-").or_else(|| statement.split_once('='));
-        let (name, values) = match assignment.filter(|(name, _)| !name.contains("c(")) {
-            Some((name, values)) => (printable(name.trim().trim_matches('`')), values.trim()),
-            None => (default_name(columns.len()), statement),
-        };
+        let (name, values) =
+            match assignment.filter(|(name, _)| !name.contains("c(") && !name.contains("rep(")) {
+                Some((name, values)) => (printable(name.trim().trim_matches('`')), values.trim()),
+                None => (default_name(columns.len()), statement),
+            };
         if name.is_empty() || columns.iter().any(|column| column.name == name) {
             return Err(parser.fault(statement, "each column needs a name of its own".to_owned()));
         }
@@ -84,13 +85,9 @@ impl Parser<'_> {
                 items.push(Err(trim(word.trim_matches(QUOTES))));
             } else if let Some(list) = inside("c(", ')').or_else(|| inside("[", ']')) {
                 items.extend(self.items(list, depth + 1)?);
-            } else if let Some((list, times)) =
-                inside("rep(", ')').and_then(|all| all.rsplit_once(','))
-            {
-                let list = self.items(list, depth + 1)?;
-                let times = self.number(times.trim())?;
-                self.check_length(items.len() as f64 + list.len() as f64 * times)?;
-                items.extend(list.iter().cycle().take(list.len() * times as usize));
+            } else if let Some(arguments) = inside("rep(", ')') {
+                items.extend(self.repeated(arguments, depth + 1)?);
+                self.check_length(items.len() as f64)?;
             } else if let Some((from, to)) = word.split_once(':').filter(|_| !word.contains('(')) {
                 let (from, to) = (self.number(from)?, self.number(to)?);
                 self.check_length(items.len() as f64 + (to - from).abs())?;
@@ -101,6 +98,33 @@ impl Parser<'_> {
             }
         }
         Ok(items)
+    }
+
+    /// R's `rep(list, times)`, with one count for the whole list or one for each item, or `each =`.
+    fn repeated<'t>(&self, arguments: &'t str, depth: usize) -> Result<Vec<Result<f64, &'t str>>> {
+        let [list, times] = split(arguments, |c| c == ',')[..] else {
+            return Err(self.fault(arguments, "rep takes some values and a count".to_owned()));
+        };
+        let (keyword, times) = times.split_once('=').unwrap_or(("times", times));
+        let (list, counts) = (self.items(list, depth)?, self.items(times, depth)?);
+        let counts: Option<Vec<f64>> =
+            counts.into_iter().map(|count| count.ok().filter(|count| *count >= 0.0)).collect();
+        let (whole, each) = match (keyword.trim(), counts.as_deref()) {
+            ("times", Some(&[times])) => (times, vec![1.0; list.len()]),
+            ("each", Some(&[each])) => (1.0, vec![each; list.len()]),
+            ("times", Some(each)) if each.len() == list.len() => (1.0, each.to_vec()),
+            _ => {
+                return Err(
+                    self.fault(times, "rep takes one count, or one for each value".to_owned())
+                );
+            }
+        };
+        self.check_length(whole.max(whole * each.iter().sum::<f64>()))?;
+        let once = list
+            .into_iter()
+            .zip(each)
+            .flat_map(|(item, count)| std::iter::repeat_n(item, count as usize));
+        Ok(once.collect::<Vec<_>>().repeat(whole as usize))
     }
 
     /// A number, a fraction such as `1/3`, or NaN for `NA`.

@@ -8,6 +8,10 @@ const UNDEFINED: &str = "undefined";
 pub fn value(value: &Value, mcse: Option<f64>) -> String {
     match (value, mcse) {
         (Value::Number(number), Some(mcse)) => with_error(*number, mcse),
+        // Large numbers keep two decimals, since their spread may be small.
+        (Value::Number(number), None) if (1e6..1e12).contains(&number.abs()) => {
+            significant(*number, power_of_ten(*number) as usize + 3)
+        }
         (Value::Number(number), None) => significant(*number, 5),
         (Value::Count(number), _) => count(*number),
         (Value::Flag(flag), _) => if *flag { "yes" } else { "no" }.to_owned(),

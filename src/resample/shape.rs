@@ -82,13 +82,14 @@ pub fn distances(graph: &Graph) -> Vec<bool> {
     for id in graph.ids() {
         let is = |arg: &Id| found[arg.index()];
         let is_positive = |arg: &Id| graph.as_number(*arg).is_some_and(|number| number > 0.0);
-        let is_spread = |arg: &Id| graph[*arg].op == Op::Unary(Unary::Sqrt) && !is(arg);
         let is_distance = match (&graph[id].op, graph[id].args.as_slice()) {
             (Op::Reduce(Statistic::Ks) | Op::Unary(Unary::Abs), _) => true,
             (Op::Binary(Binary::Multiply), [a, b]) => {
                 a == b || is(a) && (is(b) || is_positive(b)) || is_positive(a) && is(b)
             }
-            (Op::Binary(Binary::Divide), [a, b]) => is(a) && (is_positive(b) || is_spread(b)),
+            (Op::Binary(Binary::Divide), [a, b]) => {
+                is(a) && !is(b) && (is_positive(b) || graph.values(*b).is_none())
+            }
             (
                 Op::Binary(Binary::Add | Binary::Max)
                 | Op::Reduce(Statistic::Sum | Statistic::Mean | Statistic::Max)

@@ -25,7 +25,9 @@ pub fn merge(paths: &[PathBuf], context: &Context) -> Result<(Run, Box<dyn Simul
         ))
     })?;
     if data != first.data {
-        refuse!("the data have changed since the shards were made");
+        refuse!(
+            "the data have changed since the shards were made; if they were piped to the shards, pipe them to merge too"
+        );
     }
     let mut simulation = (run.topic.build)(&run.settings, &context)?;
     let whole = divisible(&run, simulation.as_mut())?;

@@ -56,6 +56,9 @@ fn untidy_files_read_like_the_clean_one() {
         "# y x\n1 1.5\n2 2.5\n3 4\n4 8\n",
         "#,x\n1,1.5\n2,2.5\n3,4\n4,8\n",
         "id,x\n#1,1.5\n#2,2.5\n#3,4\n#4,8\n",
+        "id,x\nA,1.5\nB,2.5\nC,4\nSD,8\nTotal,16\nMean,4\nSource: the register\n",
+        "id,x\nA,1.5\nB,2.5\nC,4\nD,8\n\nMean,4\nSD,2.86\n",
+        "id,x\nA,1.5\nB,2.5\nC,4\nMax,8\n",
         "\"\",\"x\"\n\"1\",1.5\n\"2\",2.5\n\"3\",4\n\"4\",8\n",
         "\"x\" \"y\"\n\"a b\" 1.5 1\n\"c\" 2.5 2\n\"d\" 4 3\n\"e\" 8 4\n",
         "\"x\"\n\"1\" 1.5\n\"2\" 2.5\n\"3\" 4\n\"4\" 8\n",
@@ -230,4 +233,25 @@ proptest! {
         let wanted: Vec<f64> = rows.iter().map(|row| row.0).collect();
         prop_assert_eq!(numbers(read(format!("x{separator}y\n{body}")), "x"), Ok(wanted));
     }
+}
+
+#[test]
+fn rows_are_chosen_by_date_and_never_left_out_silently() {
+    let rows = "id,day,x,y\n1,2020-03-01,1,2\n2,2020-01-15,2,1\n#3,2020-04-01,9,9\n4,2020-02-01,4,5\n5,2021-01-01,7,\n6,2019-01-01,3,\n";
+    let folder = crate::support::Folder::new().with("a.csv", rows);
+    let late = folder.report("jackknife a.csv --stat 'mean(x)' --where 'day >= \"2020-02-01\"'");
+    assert!(late.assert_near("estimate", 4.0, 0.0).has_note("left-out"));
+    assert!(
+        folder
+            .report("jackknife a.csv --stat 'cov(x, y)'")
+            .assert_near("n", 3.0, 0.0)
+            .has_note("dropped-rows")
+    );
+    assert!(
+        folder.refusal("jackknife a.csv --stat 'mean(x) - mean(y)'").contains("differ in length")
+    );
+    folder.report("em a.csv --model missing --column x,y").assert_near("x.mean", 3.4, 1e-9);
+    folder
+        .report("jackknife 'x = c(rep(c(1, 0), c(12, 8)), rep(1:2, each = 2))'")
+        .assert_near("estimate", 0.75, 0.0);
 }

@@ -198,3 +198,11 @@ fn bad_files_are_refused_with_the_cause() {
     }
     assert!(refusal(&format!("diagnose {STAN}/optimum.csv")).contains("optimiser"));
 }
+
+#[test]
+fn rows_out_of_order_are_refused() {
+    for rows in ["1,1,0.3\n1,3,0.1\n1,2,0.7\n", "1,1,0.3\n2,1,0.1\n1,1,0.7\n"] {
+        let folder = Folder::new().with("a.csv", format!("chain,iteration,x\n{rows}"));
+        assert!(folder.refusal("diagnose a.csv").contains("in order"));
+    }
+}

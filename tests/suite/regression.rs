@@ -162,3 +162,12 @@ fn bad_input_is_refused_by_cause() {
         assert!(message.contains(cause), "{line}: {message}");
     }
 }
+
+#[test]
+fn the_point_of_prediction_is_in_the_columns_own_units() {
+    let fit = |line: &str| report(&format!("regression {line} --resamples 2")).number("mean.fit");
+    let data = "'x = 1:6; y = c(2, 5, 4, 9, 7, 12); g = rep(c(\"a\", \"b\"), 3); b = rep(0:1, 3)'";
+    let with = |group| fit(&format!("{data} --x 'log(x), {group}' --at 5,1"));
+    assert!((with("g") - with("b")).abs() < 1e-12);
+    assert!((fit("cars --x 'speed, speed^2' --y dist") - fit("cars --degree 2")).abs() < 1e-9);
+}

@@ -1,5 +1,7 @@
 //! One file of a sampler's output, read a block at a time.
 
+use std::collections::HashMap;
+
 use rayon::prelude::*;
 
 use super::coda::Index;
@@ -48,6 +50,8 @@ pub struct Contents {
     pub skipped: usize,
     pub held: usize,
     lines: usize,
+    /// The latest iteration number of each chain, by label.
+    iterations: HashMap<u64, f64>,
     pub typo: Option<String>,
     /// Whether the last line was cut short.
     is_cut: bool,
@@ -170,8 +174,9 @@ impl ChainFile {
 
     fn take_body(&mut self, text: &str, memory: u64) -> Result<()> {
         let text = self.pass_warmup(text);
-        let Contents { format: Some(format), chains, lines, typo, is_signed_off, .. } =
-            &mut self.contents
+        let Contents {
+            format: Some(format), chains, lines, iterations, typo, is_signed_off, ..
+        } = &mut self.contents
         else {
             return Ok(());
         };
@@ -205,6 +210,10 @@ impl ChainFile {
 
         let label = |row: &[f64]| format.chain.map_or(0, |field| row[field].to_bits());
         for rows in rows.chunk_by(|a, b| label(a) == label(b)) {
+            if let Some(field) = format.iteration {
+                let latest = iterations.entry(label(rows[0])).or_insert(f64::NAN);
+                check_order(latest, rows.iter().map(|row| row[field]), &self.name)?;
+            }
             let draws = chain_labelled(chains, label(rows[0]), &self.name)?;
             if format.chain.is_none() && draws.rows == 0 {
                 draws.reserve(expected + to_come / 32, format.used.len());
@@ -230,6 +239,19 @@ impl ChainFile {
         }
         text
     }
+}
+
+/// Refuses a chain whose rows are out of order, since every diagnostic depends on their order.
+fn check_order(latest: &mut f64, iterations: impl Iterator<Item = f64>, name: &str) -> Result<()> {
+    for iteration in iterations {
+        if iteration <= *latest {
+            refuse!(
+                "in {name}, iteration {iteration} follows {latest} in one chain; each chain needs one row for each iteration, in order, with a column for each parameter and a `chain` column"
+            );
+        }
+        *latest = iteration;
+    }
+    Ok(())
 }
 
 fn chain_labelled<'a>(

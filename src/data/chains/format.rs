@@ -23,6 +23,8 @@ pub struct Format {
     pub fields: Vec<Field>,
     /// The field that says which chain a row belongs to.
     pub chain: Option<usize>,
+    /// The field that numbers a chain's rows.
+    pub iteration: Option<usize>,
     /// The fields that are parameters, and their names.
     pub used: Vec<usize>,
     pub names: Vec<String>,
@@ -113,7 +115,20 @@ impl Format {
         let remark =
             |&index: &usize| format!("column {} of {name} holds text", quoted(&fields[index].name));
         let remarks = text.iter().map(remark).collect();
-        Ok(Self { separator, fields, chain, used, names, stan, has_header: true, remarks })
+        let counts =
+            |field: &Field| is_index(field) && is_one_of(field, &["iteration", "iter", "draw"]);
+        let iteration = fields.iter().position(counts);
+        Ok(Self {
+            separator,
+            fields,
+            chain,
+            iteration,
+            used,
+            names,
+            stan,
+            has_header: true,
+            remarks,
+        })
     }
 
     /// Whether a line has a cell for every column.

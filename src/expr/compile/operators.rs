@@ -18,6 +18,21 @@ impl Compiler {
                 (Value::Text { .. }, Value::Text { .. }) if is_matching => {
                     self.shared_codes(&left, &right)?
                 }
+                (
+                    Value::Text { codes: x, levels: ours },
+                    Value::Text { codes: y, levels: theirs },
+                ) if operator.precedence() == Operator::COMPARISON
+                    && ours.iter().chain(theirs.iter()).all(|word| is_iso_date(word)) =>
+                {
+                    let mut dates: Vec<&String> = ours.iter().chain(theirs.iter()).collect();
+                    dates.sort_unstable();
+                    let rank =
+                        |date: &String| dates.partition_point(|&earlier| earlier < date) as f64;
+                    (
+                        self.recoded(*x, ours.iter().map(rank).collect()),
+                        self.recoded(*y, theirs.iter().map(rank).collect()),
+                    )
+                }
                 _ => (numbers_of(left, &place)?.id, numbers_of(right, &operand.place)?.id),
             };
             place = place.to(&operand.place);
@@ -117,8 +132,20 @@ impl Compiler {
                 None => -1.0,
             });
         }
-        let (table, positions) =
-            (self.graph.vector(recoded.into()), self.graph.with_number(Binary::Add, *y, 1.0));
-        Ok((*x, self.graph.look_up(Transform::Gather, table, positions)))
+        Ok((*x, self.recoded(*y, recoded)))
     }
+
+    /// A number for each code, from 0.
+    fn recoded(&mut self, codes: Id, numbers: Vec<f64>) -> Id {
+        let (table, positions) =
+            (self.graph.vector(numbers.into()), self.graph.with_number(Binary::Add, codes, 1.0));
+        self.graph.look_up(Transform::Gather, table, positions)
+    }
+}
+
+/// Whether it starts like 2020-02, so that its order as text is its order in time.
+fn is_iso_date(word: &str) -> bool {
+    let is_in_place =
+        |(at, byte): (usize, u8)| if at == 4 { byte == b'-' } else { byte.is_ascii_digit() };
+    word.len() >= 7 && word.bytes().take(7).enumerate().all(is_in_place)
 }

@@ -15,11 +15,20 @@ use crate::task::Task;
 
 pub fn build(settings: &Settings, context: &Context) -> Result<Box<dyn Simulation>> {
     let columns = Columns::read(settings, context, true)?;
-    columns.input.check_lengths(&columns.used, "write NA for each missing cell")?;
-    let (values, names) = (columns.varying()?, columns.names());
+    if columns.input.table.is_typed() {
+        columns.input.check_lengths(&columns.used, "write NA for each missing cell")?;
+    }
+    let (mut values, names, rows) =
+        (columns.varying()?, columns.names(), columns.input.table.rows());
+    // A file's column may end in empty cells.
+    for short in
+        values.iter_mut().filter(|column| column.len() < rows && !columns.input.table.is_typed())
+    {
+        *short = short.iter().copied().chain(std::iter::repeat(f64::NAN)).take(rows).collect();
+    }
     if names.len() < 2 {
         return Err(Error::new(
-            "gaps are filled from other columns, so --column needs at least two",
+            "gaps are filled from other columns, so name at least two with --column; by default one that only numbers the rows is left out",
         )
         .of("column"));
     }

@@ -181,6 +181,10 @@ impl Problem<'_> {
             let name = term_name(self.variables, term);
             let (setting, remedy) = match term.power {
                 1 => ("x", "leave it out"),
+                _ if predictors.len() > 1 => (
+                    "degree",
+                    "leave --degree at 1 and write the powers that you want, as in --x 'x, x^2, group'",
+                ),
                 _ => ("degree", "there are too few distinct values for this --degree"),
             };
             return Err(Error::new(format!(

@@ -50,6 +50,10 @@ impl Variable {
         Ok(Self { name, columns: columns_named(table, &source)?, source: Some(source) })
     }
 
+    fn uses_text(&self, table: &Table) -> bool {
+        self.columns.iter().any(|(_, index)| table.columns[*index].kind() == Kind::Text)
+    }
+
     fn evaluate(&self, columns: &[Column], memory: u64) -> Result<Arc<[f64]>> {
         let Some(source) = &self.source else { return columns[self.columns[0].1].numbers() };
         let mut compiler = Compiler::new(memory);
@@ -111,54 +115,68 @@ impl Variables {
         input.drop_missing(&positions(xs.iter().chain([&y])))?;
         let table = &input.table;
         let response = y.values(table, context.memory).map_err(|error| error.of("y"))?;
-        let mut named = Vec::new();
+        let (mut named, mut owners) = (Vec::new(), Vec::new());
         for x in &xs {
             context.task.check()?;
             named.extend(x.predictors(table, context).map_err(|error| error.of("x"))?);
+            owners.resize(named.len(), x);
         }
         let (names, predictors): (Vec<_>, Vec<_>) = named.into_iter().unzip();
-        let at = predictors.iter().map(|values| Moments::of(values).mean()).collect::<Vec<_>>();
+        let means = predictors.iter().map(|values| Moments::of(values).mean()).collect::<Vec<_>>();
         let at_text =
-            if names.len() == 1 { assignments(&names, &at) } else { "the means".to_owned() };
+            if names.len() == 1 { assignments(&names, &means) } else { "the means".to_owned() };
         let mut variables = Self {
             response_name: y.name,
             response,
             names,
             predictors,
-            at,
+            at: means.clone(),
             at_text,
             notes: input.notes,
         };
-        settings.read_optional("at", |_| {
-            variables.move_to(settings.numbers("at")?, &xs, table, context.memory)
-        })?;
+        let coordinates = coordinates(&owners, table);
+        let mut move_to =
+            |values| variables.move_to(values, &coordinates, &owners, table, context.memory);
+        if settings.has("at") {
+            settings.read("at", |_| move_to(settings.numbers("at")?))?;
+        } else if coordinates.len() < owners.len() {
+            // The means of x and x² are no point on the curve, so the columns' own means are tried.
+            let mean = |coordinate: &Coordinate| match *coordinate {
+                Coordinate::Column(index) => {
+                    table.columns[index].numbers().map(|values| Moments::of(&values).mean())
+                }
+                Coordinate::Predictor(index) => Ok(means[index]),
+            };
+            coordinates.iter().map(mean).collect::<Result<_>>().and_then(move_to).ok();
+        }
         Ok(variables)
     }
 
-    /// The values are those of the columns, as in R's `newdata`, unless some column is text.
+    /// Moves the point of prediction, unless the predictors have no finite value there.
     fn move_to(
         &mut self,
         values: Vec<f64>,
-        xs: &[Variable],
+        coordinates: &[Coordinate],
+        owners: &[&Variable],
         table: &Table,
         memory: u64,
     ) -> Result<()> {
-        let used = positions(xs.iter());
-        let is_direct = used.iter().any(|&index| table.columns[index].kind() == Kind::Text);
-        let names = if is_direct {
-            self.names.clone()
-        } else {
-            used.iter().map(|&index| table.columns[index].name.clone()).collect()
+        let name = |coordinate: &Coordinate| match *coordinate {
+            Coordinate::Column(index) => table.columns[index].name.clone(),
+            Coordinate::Predictor(index) => self.names[index].clone(),
         };
+        let names: Vec<String> = coordinates.iter().map(name).collect();
         if values.len() != names.len() {
             refuse!("--at is one point, with one value for each of: {}", names.join(", "));
         }
-        self.at_text = assignments(&names, &values);
-        self.at =
-            if is_direct { values } else { self.evaluated_at(&used, &values, xs, table, memory)? };
-        if let Some(a) = self.at.iter().position(|value| !(0.0..1e100).contains(&value.abs())) {
-            refuse!("`{}` is not finite, or is past 1e100, at {}", self.names[a], self.at_text);
+        let (at, at_text) = (
+            self.evaluated_at(coordinates, &values, owners, table, memory)?,
+            assignments(&names, &values),
+        );
+        if let Some(a) = at.iter().position(|value| !(0.0..1e100).contains(&value.abs())) {
+            refuse!("`{}` is not finite, or is past 1e100, at {at_text}", self.names[a]);
         }
+        (self.at, self.at_text) = (at, at_text);
         let is_outside = |(at, values): (&f64, &Arc<[f64]>)| {
             values.iter().all(|x| x < at) || values.iter().all(|x| x > at)
         };
@@ -175,29 +193,61 @@ impl Variables {
     /// Evaluates the predictors with the point as one more row, which must leave the others alone.
     fn evaluated_at(
         &self,
-        used: &[usize],
+        coordinates: &[Coordinate],
         point: &[f64],
-        xs: &[Variable],
+        owners: &[&Variable],
         table: &Table,
         memory: u64,
     ) -> Result<Vec<f64>> {
-        let mut columns = table.columns.clone();
-        for (&index, &value) in used.iter().zip(point) {
-            let longer = columns[index].numbers()?.iter().copied().chain([value]).collect();
-            columns[index] = Column::numeric(&columns[index].name, longer);
+        let (mut columns, mut at) = (table.columns.clone(), vec![f64::NAN; owners.len()]);
+        for (coordinate, &value) in coordinates.iter().zip(point) {
+            match *coordinate {
+                Coordinate::Predictor(index) => at[index] = value,
+                Coordinate::Column(index) => {
+                    let longer = columns[index].numbers()?.iter().copied().chain([value]).collect();
+                    columns[index] = Column::numeric(&columns[index].name, longer);
+                }
+            }
         }
-        let evaluate = |(x, values): (&Variable, &Arc<[f64]>)| match x
-            .evaluate(&columns, memory)?
-            .split_last()
+        for ((value, x), known) in at
+            .iter_mut()
+            .zip(owners)
+            .zip(&self.predictors)
+            .filter(|each| !each.0.1.uses_text(table))
         {
-            Some((last, rest)) if rest == &values[..] => Ok(*last),
-            _ => refuse!(
-                "`{}` depends on the whole column, so it has no value at a new point; write its constants as numbers",
-                x.name
-            ),
-        };
-        xs.iter().zip(&self.predictors).map(evaluate).collect()
+            *value = match x.evaluate(&columns, memory)?.split_last() {
+                Some((last, rest)) if rest == &known[..] => *last,
+                _ => refuse!(
+                    "`{}` depends on the whole column, so it has no value at a new point; write its constants as numbers",
+                    x.name
+                ),
+            };
+        }
+        Ok(at)
     }
+}
+
+/// What one value of `--at` sets: a numeric column, as in R's `newdata`, or a predictor made from text.
+#[derive(PartialEq)]
+enum Coordinate {
+    Column(usize),
+    Predictor(usize),
+}
+
+/// In order of first use. `owners` has the variable of each predictor.
+fn coordinates(owners: &[&Variable], table: &Table) -> Vec<Coordinate> {
+    let mut coordinates = Vec::new();
+    for (predictor, x) in owners.iter().enumerate() {
+        if x.uses_text(table) {
+            coordinates.push(Coordinate::Predictor(predictor));
+        }
+        for &(_, index) in x.columns.iter().filter(|_| !x.uses_text(table)) {
+            if !coordinates.contains(&Coordinate::Column(index)) {
+                coordinates.push(Coordinate::Column(index));
+            }
+        }
+    }
+    coordinates
 }
 
 fn assignments(names: &[String], values: &[f64]) -> String {

@@ -7,7 +7,7 @@ use super::subject::{Layout, Members, Subject, of_stat};
 use crate::data::{Column, Table};
 use crate::engine::{Context, Settings};
 use crate::error::{Error, Result};
-use crate::topics::input::{Input, coded, columns_named};
+use crate::topics::input::{Input, Meaning, coded, columns_named};
 use crate::{expr, refuse};
 
 /// Gives the statistic when none is typed, from the names of the numeric columns.
@@ -114,7 +114,12 @@ impl Subject {
             });
         }
         if self.layout == Layout::Rows {
-            input.check_lengths(&used, remedy)?;
+            // A short column of a file is a sample of its own, unless the statistic pairs it with the others.
+            if let Err(unequal) = input.check_lengths(&used, remedy)
+                && (input.table.is_typed() || self.fits_as_it_is(&input.table))
+            {
+                return Err(unequal);
+            }
             input.drop_missing(&[&used, strata.as_slice()].concat())?;
             return self.add(&input.table, &used, None, strata).map(drop);
         }
@@ -123,6 +128,20 @@ impl Subject {
         }
         input.drop_missing_apart(&used)?;
         used.chunks(1).try_for_each(|column| self.add(&input.table, column, None, None).map(drop))
+    }
+
+    /// Whether the statistic compiles with each column at its own length.
+    fn fits_as_it_is(&self, table: &Table) -> bool {
+        let mut compiler = expr::Compiler::new(1 << 28);
+        for (name, index) in self.named_in(table).unwrap_or_default() {
+            let input = compiler.graph.input(table.columns[index].len());
+            coded(&table.columns[index]).map_or(Meaning::Numbers, |coded| coded.1).bind(
+                &mut compiler,
+                &name,
+                input,
+            );
+        }
+        compiler.term(&self.source).is_ok()
     }
 
     fn named_in(&self, table: &Table) -> Result<Vec<(String, usize)>> {

@@ -84,7 +84,7 @@ impl Figures {
         };
         let mut figure = Figure::new("Path of chain 1", axis(0), axis(1));
         figure = match drawing {
-            Some(drawing) => figure.with(Ink::Exact, drawing.mark).named("target"),
+            Some(drawing) => figure.with(Ink::Muted, drawing.mark).named("target"),
             None => figure.with(Ink::Muted, Mark::Density(density(&xs, &ys, ranges))),
         };
         let line = match plan.method.proposal() {
