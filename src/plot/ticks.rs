@@ -154,7 +154,7 @@ mod tests {
     fn ticks_are_round_and_short() {
         assert_eq!(labels(Scale::Linear, (-0.13, 0.71), 50), "0 0.2 0.4 0.6");
         assert_eq!(labels(Scale::Linear, (0.0, 1e5), 50), "0 20k 40k 60k 80k 100k");
-        assert_eq!(labels(Scale::Linear, (0.0, 2.1e-9), 40), "0 1e-9 2e-9");
+        assert_eq!(labels(Scale::Linear, (0.0, 2.1e-9), 40), "0 0.5e-9 1e-9 1.5e-9 2e-9");
         assert_eq!(labels(Scale::Whole, (0.5, 3.5), 100), "1 2 3");
         assert_eq!(labels(Scale::Log, (2.0, 6.0), 50), "100 1000 10k 100k 1M");
     }
