@@ -161,6 +161,6 @@ impl Program {
 
     /// The trials in a block: a multiple of [`Self::lanes`] that takes some tens of microseconds.
     pub fn block_len(&self) -> usize {
-        (1 << (65_536 / self.cost()).clamp(1, 4096).ilog2()).max(self.lanes())
+        (1 << (65_536 / self.cost()).clamp(1, 8192).ilog2()).max(self.lanes())
     }
 }

@@ -5,11 +5,15 @@
 //! h = 3d(ln(1 + t) − t + t²/2 − t³/3). Since eʰ ≥ 1 + h ≥ 1 − ¾dt⁴/min(1, 1 + t), nearly every
 //! proposal is accepted without a logarithm.
 
+use fearless_simd::{Simd, f64x4, prelude::*};
+
 use super::Stream;
-use crate::math::elementary::{exp, ln_positive};
+use super::normal::set_bits;
+use crate::math::elementary::{exp, ln_1p, ln_positive};
 use crate::vectorized;
 
 const PART: usize = 512;
+const DOUBTS: usize = 8;
 /// The width of a uniform's range once its first 16 bits are known.
 const CELL: f64 = 1.0 / 65_536.0;
 
@@ -38,47 +42,78 @@ impl Method {
         (1.0 - u) * (1.0 + if t < 0.0 { t } else { 0.0 }) <= 0.75 * self.d * ((t * t) * (t * t))
     }
 
-    /// The test with h bounded by its series, and only then with h itself.
+    /// The exact test. A NaN shape passes.
+    #[inline(always)]
     fn accepts(self, t: f64, u: f64) -> bool {
-        let (t2, weight) = (t * t, 3.0 * self.d);
-        let series = -weight * t2 * t2 * (0.25 - 0.2 * t + t2 * (1.0 / 6.0));
-        let slack = weight * (t2 * t2) * (t2 * t).abs() / (7.0 * (1.0 + t.min(0.0)));
-        let (least, most) = (series - slack, (series + slack).min(0.0));
-        let is_under = u < 1.0 + least + least * least * (0.5 + least * (1.0 / 6.0));
-        let may_be_under = u < 1.0 + most + 0.5 * most * most;
-        if (t > -1.0) & may_be_under & !is_under {
-            return libm::log(u) < weight * (libm::log1p(t) - t * (1.0 - t * (0.5 - t / 3.0)));
-        }
-        (t > -1.0) & is_under
-    }
-
-    fn finish(self, mut z: f64, mut u: f64, stream: &mut Stream) -> f64 {
-        while self.is_in_doubt(self.c * z, u) && !self.accepts(self.c * z, u) {
-            (z, u) = (stream.normal(), stream.uniform());
-        }
-        self.proposal(self.c * z)
+        let h = 3.0 * self.d * (ln_1p(t) - t * (1.0 - t * (0.5 - t * (1.0 / 3.0))));
+        !self.is_in_doubt(t, u) | (ln_positive(u) < h)
     }
 }
 
-/// Replaces each normal by its proposal unless that is in doubt, and gives a byte for each that is 1 if
-/// so. Only the first 16 bits of each uniform are drawn yet, so the test takes the most that it could be.
+/// Replaces each normal by its proposal. One in doubt stays, with its sign moved to its last bit and a
+/// minus in its place. Only the first 16 bits of each uniform are drawn yet, so the test takes the most
+/// that it could be.
 #[inline(always)]
-fn propose(
-    method: impl Fn(usize) -> Method,
-    leading_bits: &[u16],
-    values: &mut [f64],
-) -> [u8; PART] {
-    let mut doubts = [0; PART];
-    for (i, ((value, doubt), &bits)) in
-        values.iter_mut().zip(&mut doubts).zip(leading_bits).enumerate()
-    {
-        let t = method(i).c * *value;
-        let is_in_doubt = method(i).is_in_doubt(t, (f64::from(bits) + 1.0) * CELL);
-        // Adding zero keeps the compiler from a slow masked store.
-        *value = 0.0 + if is_in_doubt { *value } else { method(i).proposal(t) };
-        *doubt = u8::from(is_in_doubt);
+fn propose(method: impl Fn(usize) -> Method, leading_bits: &[u16], values: &mut [f64]) {
+    for (i, (value, &bits)) in values.iter_mut().zip(leading_bits).enumerate() {
+        let (t, z) = (method(i).c * *value, value.to_bits());
+        let is_in_doubt = method(i).is_in_doubt(t, f64::from(i32::from(bits) + 1) * CELL);
+        *value = if is_in_doubt {
+            f64::from_bits(z & !1 | z >> 63 | 1 << 63)
+        } else {
+            method(i).proposal(t)
+        };
     }
-    doubts
+}
+
+/// A bit for each negative value, four to a byte.
+#[inline(always)]
+fn negatives<S: Simd>(simd: S, values: &[f64]) -> [u8; PART / 4] {
+    let (mut bits, (fours, rest)) = ([0; PART / 4], values.as_chunks::<4>());
+    for (bits, four) in bits.iter_mut().zip(fours) {
+        *bits = f64x4::from_slice(simd, four).simd_lt(0.0).to_bitmask() as u8;
+    }
+    for (bit, value) in rest.iter().enumerate() {
+        bits[fours.len()] |= u8::from(*value < 0.0) << bit;
+    }
+    bits
+}
+
+/// Proposals that wait for the exact test, which takes them together.
+#[derive(Default)]
+struct Doubts {
+    places: [usize; DOUBTS],
+    /// The normal and the uniform of each.
+    noise: [[f64; DOUBTS]; 2],
+    len: usize,
+}
+
+impl Doubts {
+    #[inline(always)]
+    fn push(&mut self, place: usize, z: f64, u: f64) {
+        (self.places[self.len], self.noise[0][self.len], self.noise[1][self.len]) = (place, z, u);
+        self.len += 1;
+    }
+
+    /// Writes each one's proposal to `out`, and keeps those that are rejected, with fresh noise.
+    #[inline(always)]
+    fn test(&mut self, method: impl Fn(usize) -> Method, out: &mut [f64], stream: &mut Stream) {
+        let (mut proposals, [z, u]) = ([0.0; DOUBTS], &self.noise);
+        for i in 0..DOUBTS {
+            let method = method(self.places[i]);
+            proposals[i] = if method.accepts(method.c * z[i], u[i]) {
+                method.proposal(method.c * z[i])
+            } else {
+                -1.0
+            };
+        }
+        for (i, &proposal) in proposals.iter().enumerate().take(std::mem::take(&mut self.len)) {
+            out[self.places[i]] = proposal;
+            if proposal < 0.0 {
+                self.push(self.places[i], stream.normal(), stream.uniform());
+            }
+        }
+    }
 }
 
 #[inline(always)]
@@ -94,7 +129,13 @@ fn shrink_small(shape: impl Fn(usize) -> f64, uniforms: &mut [f64], out: &mut [f
 impl Stream {
     /// A gamma variate of rate 1. The shape is positive and finite, or NaN.
     pub fn gamma(&mut self, shape: f64) -> f64 {
-        let variate = Method::new(shape).finish(self.normal(), self.uniform(), self);
+        let method = Method::new(shape);
+        let variate = loop {
+            let (t, u) = (method.c * self.normal(), self.uniform());
+            if !method.is_in_doubt(t, u) || vectorized!(method.accepts(t, u)) {
+                break method.proposal(t);
+            }
+        };
         if shape < 1.0 { variate * libm::pow(self.uniform(), 1.0 / shape) } else { variate }
     }
 
@@ -131,11 +172,21 @@ impl Stream {
         self.fill_normal(out);
         self.fill_words(&mut words[..out.len().div_ceil(4)]);
         let leading_bits: &[u16] = bytemuck::cast_slice(&words);
-        let doubts = vectorized!(propose(method, leading_bits, out));
-        for i in memchr::memchr_iter(1, &doubts) {
-            let u = (f64::from(leading_bits[i]) + self.uniform()) * CELL;
-            out[i] = method(i).finish(out[i], u, self);
-        }
+        vectorized!(simd => {
+            propose(method, leading_bits, out);
+            let (marked, mut doubts) = (negatives(simd, out), Doubts::default());
+            let mut places = set_bits(&marked);
+            loop {
+                for place in places.by_ref().take(DOUBTS - doubts.len) {
+                    let z = f64::from_bits(out[place].abs().to_bits() | out[place].to_bits() << 63);
+                    doubts.push(place, z, (f64::from(leading_bits[place]) + self.uniform()) * CELL);
+                }
+                if doubts.len == 0 {
+                    break;
+                }
+                doubts.test(method, out, self);
+            }
+        });
         if has_small_shape {
             let mut uniforms = [0.0; PART];
             self.fill_uniform(&mut uniforms[..out.len()]);

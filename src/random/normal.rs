@@ -5,12 +5,13 @@
 //! of points lie under the next layer up and are accepted in vector registers; the rest are mended
 //! afterwards.
 
+use std::num::NonZero;
 use std::sync::LazyLock;
 
 use fearless_simd::{Simd, f64x2, f64x4, prelude::*, u64x4};
 
 use super::Stream;
-use super::stream::unit;
+use super::stream::{Words, unit};
 use crate::math::simd::LANES;
 use crate::vectorized;
 
@@ -53,13 +54,28 @@ impl Ziggurat {
         is_pending.to_bitmask()
     }
 
+    /// Fills `out` with proposals, and gives the bits of each four. Words are made a few groups ahead of
+    /// their use, so that the generators and the table's loads overlap.
     #[inline(always)]
-    fn propose_all<S: Simd>(&self, simd: S, words: &mut [u64]) -> [u8; GROUPS] {
-        let mut pending = [0; GROUPS];
-        for ([low, high], bits) in
-            words.as_chunks_mut().0.as_chunks_mut().0.iter_mut().zip(&mut pending)
-        {
-            *bits = (self.propose(simd, low) | self.propose(simd, high) << 4) as u8;
+    fn propose_all<S: Simd>(
+        &self,
+        simd: S,
+        words: &mut Words<S>,
+        out: &mut [[u64; LANES]],
+    ) -> [[u8; 2]; GROUPS] {
+        const AHEAD: usize = 4;
+        let (mut pending, len) = ([[0; 2]; GROUPS], out.len().min(GROUPS));
+        for group in 0..len + AHEAD {
+            if group < len {
+                out[group] = *words.next_lanes();
+            }
+            if let Some(ready) = group.checked_sub(AHEAD) {
+                let fours = out[ready].as_chunks_mut().0;
+                pending[ready] = [
+                    self.propose(simd, &mut fours[0]) as u8,
+                    self.propose(simd, &mut fours[1]) as u8,
+                ];
+            }
         }
         pending
     }
@@ -95,6 +111,21 @@ impl Ziggurat {
     }
 }
 
+/// The positions of the set bits, where each byte holds four.
+#[inline(always)]
+pub(super) fn set_bits(fours: &[u8]) -> impl Iterator<Item = usize> {
+    fours.as_chunks::<16>().0.iter().enumerate().flat_map(|(sixty_four, bytes)| {
+        // Two words interleave into one, so that there are half as many to test.
+        let [low, high] = bytemuck::cast::<_, [u64; 2]>(*bytes).map(u64::from_le);
+        let mut bits = low | high << 4;
+        std::iter::from_fn(move || {
+            let bit = NonZero::new(bits)?.trailing_zeros() as usize;
+            bits &= bits - 1;
+            Some(64 * sixty_four + 32 * (bit >> 2 & 1) + 4 * (bit >> 3) + (bit & 3))
+        })
+    })
+}
+
 /// A normal variate beyond `TAIL` (Marsaglia 1964).
 fn tail(stream: &mut Stream) -> f64 {
     loop {
@@ -113,18 +144,13 @@ impl Stream {
 
     /// Standard normal variates.
     pub fn fill_normal(&mut self, out: &mut [f64]) {
-        let (groups, rest) = out.as_chunks_mut::<LANES>();
+        let (ziggurat, (groups, rest)) = (&*ZIGGURAT, out.as_chunks_mut::<LANES>());
         for part in groups.chunks_mut(GROUPS) {
-            let words: &mut [u64] = bytemuck::cast_slice_mut(part);
-            self.fill_words(words);
-            let pending = vectorized!(simd => ZIGGURAT.propose_all(simd, words));
-            for (sixty_four, bits) in pending.as_chunks().0.iter().enumerate() {
-                let mut bits = u64::from_le_bytes(*bits);
-                while bits != 0 {
-                    let slot = &mut words[64 * sixty_four + bits.trailing_zeros() as usize];
-                    *slot = ZIGGURAT.finish(*slot, self).to_bits();
-                    bits &= bits - 1;
-                }
+            let part: &mut [[u64; LANES]] = bytemuck::cast_slice_mut(part);
+            let pending = vectorized!(simd => self.with_words(simd, #[inline(always)] |words| ziggurat.propose_all(simd, words, part)));
+            for place in set_bits(pending.as_flattened()) {
+                let slot = &mut part.as_flattened_mut()[place];
+                *slot = ziggurat.finish(*slot, self).to_bits();
             }
         }
         rest.fill_with(|| self.normal());

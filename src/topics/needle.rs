@@ -1,11 +1,11 @@
 //! Buffon's needle, and π from it.
 
-use std::f64::consts::PI;
+use std::f64::consts::{FRAC_PI_2, PI};
 
 use crate::engine::trials::{Independent, Progress, Trials};
 use crate::engine::{Chapter, Context, Example, Kind, Setting, Settings, Simulation, Topic};
 use crate::error::Result;
-use crate::math::elementary::sin_cos;
+use crate::math::elementary::sin_of_small;
 use crate::math::sums::count_of;
 use crate::random::Stream;
 use crate::report::number::{brief, count, rounded};
@@ -198,7 +198,9 @@ impl Trials for Needle {
         let Throws { turns, offsets, overlaps } = throws;
         vectorized!(
             for ((overlap, turn), offset) in overlaps.iter_mut().zip(&*turns).zip(&*offsets) {
-                *overlap = ratio * sin_cos(PI * turn).0 - offset;
+                // sin θ = 1 − 2 sin²(θ/2 − π/4), whose angle needs no reduction.
+                let half = sin_of_small(FRAC_PI_2 * (turn - 0.5));
+                *overlap = ratio * (-2.0 * half).mul_add(half, 1.0) - offset;
             }
         );
     }

@@ -100,7 +100,8 @@ fn the_methods_combine_without_bias() {
 #[test]
 fn a_precision_is_reached_but_never_on_a_handful_of_hits() {
     let found = report("estimate 'X ~ normal(0, 1); X > 0' --precision 0.001");
-    found.assert_near("draws", 960_400.0, 5000.0);
+    // 1.96²/(4 × 0.001²), up to the end of a block.
+    found.assert_near("draws", 960_400.0 + 4096.0, 4200.0);
     assert!(report("estimate 'X ~ normal(0, 1); X > 4' --precision 0.1").number("hits") >= 10.0);
     assert!(
         report("estimate 'X ~ cauchy(0, 1); X' --precision 0.001")

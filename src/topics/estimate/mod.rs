@@ -220,8 +220,7 @@ impl Trials for Estimate {
 
     /// An evaluation counts once its mirror image is there too.
     fn tally(&self, block: &Block, used: usize) -> Tally {
-        let centre = (block.first < EXAMINED).then_some(self.centre);
-        Tally::of(&self.model, &block.outcomes, used / self.model.copies, centre)
+        Tally::of(self, &block.outcomes, used / self.model.copies, block.first < EXAMINED)
     }
 
     fn sketch(&self, block: &Block, used: usize) -> Sketch {

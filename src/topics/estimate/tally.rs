@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Estimate;
-use super::model::{CONTROL, Model, PLAIN, VALUE};
+use super::model::{CONTROL, PLAIN, VALUE};
 use crate::expr::Outcomes;
 use crate::math::sums::{count_of, sum};
 use crate::stats::{Comoments, Extremes, Moments, Proportion, Z_95};
@@ -16,7 +16,7 @@ const PATIENCE: u64 = 10_000_000_000;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Tally {
-    /// The trials whose value is not 0.
+    /// The trials whose value is not 0, which are counted for an event or to reach a precision.
     pub nonzero: Proportion,
     pub undefined: u64,
     /// The value as y, and any control as x. A plain event needs neither.
@@ -28,8 +28,13 @@ pub struct Tally {
 merge_fields!(Tally: nonzero, undefined, pairs, plain, extremes);
 
 impl Tally {
-    /// The tail is examined if a `centre` is given.
-    pub fn of(model: &Model, outcomes: &Outcomes, trials: usize, centre: Option<f64>) -> Self {
+    pub fn of(
+        estimate: &Estimate,
+        outcomes: &Outcomes,
+        trials: usize,
+        examines_tail: bool,
+    ) -> Self {
+        let model = &estimate.model;
         let column = |output| &outcomes.column(output)[..trials];
         let values = column(VALUE);
         let mut tally = Self::default();
@@ -40,11 +45,10 @@ impl Tally {
             tally.pairs.y = Moments::of(values);
         }
         let total = if is_plain_event { sum(values) } else { tally.pairs.y.mean() };
-        let is_counted = is_plain_event && !total.is_nan();
-        let hits = if is_counted {
-            total as u64
-        } else {
-            vectorized!(count_of(values, |x| x.abs() > 0.0))
+        let hits = match estimate.precision {
+            _ if is_plain_event && !total.is_nan() => total as u64,
+            None if !model.is_event => 0,
+            _ => vectorized!(count_of(values, |x| x.abs() > 0.0)),
         };
         tally.nonzero = Proportion { hits, trials: trials as u64 };
         if total.is_nan() || model.has_control && tally.pairs.x.mean().is_nan() {
@@ -56,8 +60,8 @@ impl Tally {
         if model.is_reduced() {
             tally.plain = Moments::of(column(PLAIN));
         }
-        if let Some(centre) = centre.filter(|_| !model.is_event || model.is_weighted) {
-            tally.extremes = Extremes::of(values, centre);
+        if examines_tail && (!model.is_event || model.is_weighted) {
+            tally.extremes = Extremes::of(values, estimate.centre);
         }
         tally
     }

@@ -219,9 +219,9 @@ pub fn power(x: f64, y: f64) -> f64 {
 /// The largest angle, in size, for which [`sin_cos`] keeps its accuracy.
 pub const MAX_ANGLE: f64 = 1e9;
 
-/// (sin x, cos x), by reducing x to within π/4 of a multiple of π/2.
+/// sin r for |r| ≤ π/4.
 #[inline(always)]
-pub fn sin_cos(x: f64) -> (f64, f64) {
+pub fn sin_of_small(r: f64) -> f64 {
     const SIN: [f64; 6] = [
         -0.166_666_666_666_666_66,
         0.008_333_333_333_330_936,
@@ -230,6 +230,12 @@ pub fn sin_cos(x: f64) -> (f64, f64) {
         -2.505_112_989_645_018_5e-8,
         1.591_798_897_939_743_5e-10,
     ];
+    (r * (r * r)).mul_add(polynomial(r * r, SIN), r)
+}
+
+/// (sin x, cos x), by reducing x to within π/4 of a multiple of π/2.
+#[inline(always)]
+pub fn sin_cos(x: f64) -> (f64, f64) {
     const COS: [f64; 7] = [
         -0.5,
         0.041_666_666_666_666_664,
@@ -244,7 +250,7 @@ pub fn sin_cos(x: f64) -> (f64, f64) {
     let r = k.mul_add(-6.123_233_995_736_766e-17, k.mul_add(-FRAC_PI_2, x));
     let r = k.mul_add(1.497_384_904_859_169_8e-33, r);
     let z = r * r;
-    let (sin, cos) = ((r * z).mul_add(polynomial(z, SIN), r), z.mul_add(polynomial(z, COS), 1.0));
+    let (sin, cos) = (sin_of_small(r), z.mul_add(polynomial(z, COS), 1.0));
     let (sin, cos) = if quadrant & 1 == 0 { (sin, cos) } else { (cos, sin) };
     let negated_if_bit_1 =
         |value: f64, bits: u64| f64::from_bits(value.to_bits() ^ (bits & 2) << 62);
@@ -312,131 +318,4 @@ pub fn rough_ln_gamma(x: f64) -> f64 {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::math::simd::at_every_level;
-    use crate::random::Stream;
-    use crate::vectorized;
-
-    const SPECIAL: [f64; 12] = [
-        0.0,
-        -0.0,
-        1.0,
-        -1.0,
-        5e-324,
-        f64::MIN_POSITIVE,
-        f64::MAX,
-        709.78,
-        -745.1,
-        f64::INFINITY,
-        f64::NEG_INFINITY,
-        f64::NAN,
-    ];
-
-    /// Special values, random bit patterns, and uniform values at several scales.
-    fn arguments() -> Vec<f64> {
-        let (mut stream, mut values) = (Stream::new(1, 0), SPECIAL.to_vec());
-        for scale in [1e-8, 1.0, 3.0, 30.0, 750.0, MAX_ANGLE] {
-            for _ in 0..10_000 {
-                values.extend([
-                    f64::from_bits(stream.word()),
-                    scale * (2.0 * stream.uniform() - 1.0),
-                ]);
-            }
-        }
-        values
-    }
-
-    fn assert_within_2_ulp(xs: &[f64], ours: impl Fn(f64) -> f64, reference: impl Fn(f64) -> f64) {
-        assert_within(
-            |got, wanted| got.to_bits().abs_diff(wanted.to_bits()) <= 2,
-            xs,
-            ours,
-            reference,
-        );
-    }
-
-    fn assert_within(
-        is_near: fn(f64, f64) -> bool,
-        xs: &[f64],
-        ours: impl Fn(f64) -> f64,
-        reference: impl Fn(f64) -> f64,
-    ) {
-        let found = at_every_level(|| {
-            let mut values = xs.to_vec();
-            vectorized!(for value in &mut values {
-                *value = ours(*value);
-            });
-            values
-        });
-        for (&x, got) in xs.iter().zip(found) {
-            let wanted = reference(x);
-            let is_near = wanted.is_finite() && is_near(got, wanted);
-            assert!(
-                is_near || got == wanted || got.is_nan() && wanted.is_nan(),
-                "at {x:e}: {got:e}, not {wanted:e}"
-            );
-        }
-    }
-
-    #[test]
-    fn exp_and_ln_match_the_platform_over_the_whole_range() {
-        assert_within_2_ulp(&arguments(), exp, f64::exp);
-        assert_within_2_ulp(&arguments(), ln, f64::ln);
-        assert_within_2_ulp(&arguments(), ln_1p, f64::ln_1p);
-    }
-
-    #[test]
-    fn the_quick_logarithm_gives_the_same_bits() {
-        for x in arguments() {
-            let mut found = [0.0];
-            fill_ln(&[x], &mut found);
-            assert_eq!(found[0].to_bits(), ln(x).to_bits(), "at {x:e}");
-        }
-    }
-
-    #[test]
-    fn powers_match_the_platform() {
-        for y in [1.0 / 3.0, -0.7, 2.6, -11.1, MAX_POWER - 0.1] {
-            assert_within_2_ulp(&arguments(), |x| power(x, y), |x| x.powf(y));
-        }
-    }
-
-    #[test]
-    fn the_normal_cdf_matches_the_error_function() {
-        // The first-order term undoes the rounding of −z/√2, which the far tail would magnify.
-        let reference = |z: f64| {
-            let x = -z * FRAC_1_SQRT_2;
-            let rest = (-z).mul_add(FRAC_1_SQRT_2, -x) + z * 4.833_646_656_726_457e-17;
-            let slope = (-x * x).exp() * std::f64::consts::FRAC_2_SQRT_PI;
-            0.5 * (libm::erfc(x) - if slope > 0.0 { rest * slope } else { 0.0 })
-        };
-        assert_within(
-            |got, wanted| got.to_bits().abs_diff(wanted.to_bits()) <= 8,
-            &arguments(),
-            normal_cdf,
-            reference,
-        );
-    }
-
-    #[test]
-    fn the_rough_log_gamma_is_as_near_as_it_says() {
-        let mut xs = arguments();
-        xs.retain(|x| (1e-300..1e30).contains(x));
-        assert_within(
-            |got, wanted| (got - wanted).abs() < 1e-14 * wanted.abs().max(1.0),
-            &xs,
-            rough_ln_gamma,
-            libm::lgamma,
-        );
-    }
-
-    #[test]
-    fn sines_and_cosines_match_the_platform() {
-        let mut angles = arguments();
-        angles.retain(|x| x.abs() <= MAX_ANGLE || !x.is_finite());
-        angles.extend((1..1000).map(|k| f64::from(k) * FRAC_PI_2));
-        assert_within_2_ulp(&angles, |x| sin_cos(x).0, f64::sin);
-        assert_within_2_ulp(&angles, |x| sin_cos(x).1, f64::cos);
-    }
-}
+mod tests;
