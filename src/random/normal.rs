@@ -1,7 +1,7 @@
 //! Standard normal variates by the ziggurat (Marsaglia and Tsang 2000), a block at a time. It is
 //! written by hand because the library's gives one value at a time, which is too slow.
 //!
-//! One word gives a layer (its low bits) and a signed position across it (its top 52). All but 0.4%
+//! One word gives a layer (its low bits) and a signed position across it (its top 52). All but 0.2%
 //! of points lie under the next layer up and are accepted in vector registers; the rest are mended
 //! afterwards.
 
@@ -15,12 +15,12 @@ use super::stream::{Words, unit};
 use crate::math::simd::LANES;
 use crate::vectorized;
 
-const LAYERS: usize = 1024;
+const LAYERS: usize = 2048;
 /// Groups of eight words between two rounds of mending.
 const GROUPS: usize = 64;
 /// Where the tail begins, and the area of each layer: the pair for which the layers reach the peak.
-const TAIL: f64 = 4.038_849_846_109_504;
-const AREA: f64 = 0.001_226_324_646_353_088;
+const TAIL: f64 = 4.216_370_409_511_897;
+const AREA: f64 = 0.000_612_606_517_624_046_1;
 
 struct Ziggurat {
     /// The half-width of each layer, from the base up to 0.
@@ -171,7 +171,7 @@ mod tests {
     #[test]
     fn the_far_tails_have_their_share() {
         let (mut stream, mut values) = (Stream::new(1, 0), vec![0.0; 10_003]);
-        let (cuts, mut counts) = ([3.0, TAIL, 4.4], [0.0; 3]);
+        let (cuts, mut counts) = ([3.0, TAIL, 4.5], [0.0; 3]);
         for _ in 0..4000 {
             stream.fill_normal(&mut values);
             for far in values.iter().filter(|value| value.abs() > 3.0) {

@@ -109,11 +109,12 @@ impl<T: Trials> Blocks<T> {
         task: &Task,
     ) -> impl Iterator<Item = Addition<T>> + use<T> {
         let count = indices.end - indices.start;
-        let share = (count / (8 * rayon::current_num_threads() as u64)).max(1);
-        let shares: Vec<Vec<_>> = (0..count.div_ceil(share))
+        let share = (count / (32 * rayon::current_num_threads() as u64)).max(1);
+        let shares: Vec<Vec<_>> = (0..count.div_ceil(share) as usize)
             .into_par_iter()
+            .with_max_len(1)
             .map(|part| {
-                let (first, mut block) = (indices.start + part * share, self.take());
+                let (first, mut block) = (indices.start + part as u64 * share, self.take());
                 let additions = (first..indices.end.min(first + share)).map(|index| {
                     self.simulate(&mut block, index, task)
                         .then(|| self.addition(&block, index, self.len))

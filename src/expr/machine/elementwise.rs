@@ -67,7 +67,10 @@ fn either(condition: bool, yes: f64, no: f64) -> f64 {
 /// 1 or 0, unless an argument is NaN.
 #[inline(always)]
 fn truth(holds: bool, x: f64, y: f64) -> f64 {
-    either(x.is_nan() | y.is_nan(), f64::NAN, either(holds, 1.0, 0.0))
+    // A word of ones is a NaN.
+    f64::from_bits(
+        either(holds, 1.0, 0.0).to_bits() | u64::from(x.is_nan() | y.is_nan()).wrapping_neg(),
+    )
 }
 
 #[inline(always)]

@@ -16,7 +16,7 @@ pub use self::quad::{QUAD, Quad};
 pub use self::tiles::TILE;
 use super::graph::Id;
 use super::operation::Op;
-use super::program::{Argument, Program, Slot, Step};
+use super::program::{Argument, Plan, Program, Slot, Step};
 use crate::random::Stream;
 use crate::task::Task;
 
@@ -133,32 +133,60 @@ impl Machine {
             }
             let (before, rest) = memory.split_at_mut(start);
             let (out, after) = rest.split_at_mut(end - start);
-            let read = |register: usize| match registers[register].clone() {
-                place if place.start < start => &before[place],
-                place => &after[place.start - end..place.end - end],
-            };
-            let operand = |argument: &Argument| match argument.slot {
-                Slot::Constant(constant) => Operand::constant(&plan.constants[constant]),
-                Slot::Register(register) => Operand {
-                    values: read(register),
-                    rows: plan.registers[register],
-                    lanes: *lanes,
-                    counts: argument.count.map(read),
-                },
-            };
-            let mut apply =
-                |args: &[Operand]| apply(op, args, out, *lanes, scratch, stream.as_deref_mut());
-            match args.as_slice() {
-                [a] => apply(&[operand(a)]),
-                [a, b] => apply(&[operand(a), operand(b)]),
-                [a, b, c] => apply(&[operand(a), operand(b), operand(c)]),
-                [a, b, c, d] => apply(&[operand(a), operand(b), operand(c), operand(d)]),
-                _ => apply(&args.iter().map(operand).collect::<Vec<_>>()),
+            let others = Others { plan, registers, before, after, after_start: end, lanes: *lanes };
+            let (stream, lanes) = (stream.as_deref_mut(), *lanes);
+            let mut few = [Operand::constant(&[]); 4];
+            if let Some(operands) = few.get_mut(..args.len()) {
+                operands
+                    .iter_mut()
+                    .zip(args)
+                    .for_each(|(operand, argument)| *operand = others.operand(argument));
+                apply(op, operands, out, lanes, scratch, stream);
+            } else {
+                let operands: Vec<_> =
+                    args.iter().map(|argument| others.operand(argument)).collect();
+                apply(op, &operands, out, lanes, scratch, stream);
             }
         }
     }
 }
 
+/// The memory on both sides of the register that a step writes.
+struct Others<'a> {
+    plan: &'a Plan,
+    registers: &'a [Range<usize>],
+    before: &'a [f64],
+    after: &'a [f64],
+    after_start: usize,
+    lanes: usize,
+}
+
+impl<'a> Others<'a> {
+    #[inline(always)]
+    fn read(&self, register: usize) -> &'a [f64] {
+        let Range { start, end } = self.registers[register];
+        if start < self.after_start {
+            &self.before[start..end]
+        } else {
+            &self.after[start - self.after_start..end - self.after_start]
+        }
+    }
+
+    #[inline(always)]
+    fn operand(&self, argument: &Argument) -> Operand<'a> {
+        match argument.slot {
+            Slot::Constant(constant) => Operand::constant(&self.plan.constants[constant]),
+            Slot::Register(register) => Operand {
+                values: self.read(register),
+                rows: self.plan.registers[register],
+                lanes: self.lanes,
+                counts: argument.count.map(|count| self.read(count)),
+            },
+        }
+    }
+}
+
+#[inline(always)]
 fn apply(
     op: &Op,
     args: &[Operand],
