@@ -2,6 +2,7 @@
 
 import fcntl
 import json
+import math
 import os
 import pty
 import re
@@ -17,8 +18,10 @@ from typing import Any
 BINARY = Path(__file__).resolve().parent.parent / "target" / "release" / "buffon"
 
 # Braille and block characters, which only a figure or a sparkline draws.
-MARKS = re.compile(rb"\xe2[\xa0-\xa3\x96]")
-QUIET_SECONDS = 0.25
+MARKS = re.compile(rb"\xe2([\xa0-\xa3]|\x96[\x80-\x9f])")
+# The explorer paces its frames by the terminal's answers to this question.
+STATUS_REQUEST, STATUS_REPLY = b"\x1b[5n", b"\x1b[0n"
+QUIET_SECONDS = 0.08
 
 
 @dataclass(frozen=True)
@@ -69,12 +72,13 @@ def explore(binary: Path, words: list[str], folder: Path) -> tuple[float, float]
         env={**os.environ, "TERM": "xterm-256color", "LC_ALL": "C.UTF-8"},
         start_new_session=True,
     )
-    first, last, ticks = float("nan"), 0.0, -1
+    first, last, ticks = math.nan, 0.0, -1
     while True:
         if select.select([screen], [], [], QUIET_SECONDS)[0]:
-            has_marks = MARKS.search(os.read(screen, 1 << 16))
+            output = os.read(screen, 1 << 16)
+            os.write(screen, STATUS_REPLY * output.count(STATUS_REQUEST))
             last = time.perf_counter() - start
-            first = last if has_marks and not first <= last else first
+            first = last if math.isnan(first) and MARKS.search(output) else first
         elif ticks == (ticks := cpu_ticks(child.pid)):
             break
     child.kill()
