@@ -26,6 +26,8 @@ pub struct Column {
     pub hides_mcse: bool,
     /// Fixed decimal places, where significant digits would mislead (R-hat, ESS).
     pub decimals: Option<usize>,
+    /// Whether NaN means "not known", which is left blank, rather than "undefined".
+    pub optional: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -43,7 +45,14 @@ impl Column {
     }
 
     pub fn unlisted(key: impl Into<String>) -> Self {
-        Self { key: key.into(), label: None, mcse: None, hides_mcse: false, decimals: None }
+        Self {
+            key: key.into(),
+            label: None,
+            mcse: None,
+            hides_mcse: false,
+            decimals: None,
+            optional: false,
+        }
     }
 
     pub fn mcse(self, key: impl Into<String>) -> Self {
@@ -83,6 +92,7 @@ impl Table {
     pub fn text(&self, row: &Row, column: &Column) -> String {
         let mcse = column.mcse.as_ref().and_then(|key| self.cell_of(row, key));
         match (self.cell_of(row, &column.key), column.decimals) {
+            (Some(Value::Number(value)), _) if column.optional && value.is_nan() => String::new(),
             (Some(Value::Number(value)), Some(decimals)) => number::fixed(*value, decimals),
             (Some(Value::Number(value)), _) if column.hides_mcse => {
                 // A heavy tail makes the error huge, so two digits are always kept.

@@ -89,10 +89,13 @@ fn table(study: &Study, tally: &[Decisions]) -> Table {
         column("effect", study.asked > 1),
         Column::new("rate", "rate").mcse("mcse"),
         Column::unlisted("mcse"),
-        column(
-            "exact",
-            pairs.clone().any(|(point, test)| !study.verdict(point, test).exact.is_nan()),
-        )
+        Column {
+            optional: true,
+            ..column(
+                "exact",
+                pairs.clone().any(|(point, test)| !study.verdict(point, test).exact.is_nan()),
+            )
+        }
         .decimals(4),
         column("undefined", tally.iter().any(|cell| cell.undefined > 0)),
         Column::new("meaning", "meaning"),
