@@ -32,11 +32,7 @@ impl AboView {
     fn genotypes(&self, [aa, bb]: [f64; 2]) -> Figure {
         let [a, b, ab, o] = self.model.0;
         let bars = |counts: [f64; 6]| {
-            let heights = counts
-                .into_iter()
-                .flat_map(|count| [0.0, count, count, count, count, 0.0])
-                .collect();
-            Mark::Bars(Bars { start: -0.5, width: 1.0 / 6.0, heights, outside: [0, 0] })
+            Mark::Bars(Bars { start: -0.5, width: 1.0, heights: counts.to_vec(), outside: [0, 0] })
         };
         let names = ["AA", "AO", "BB", "BO", "AB", "OO"].map(String::from).to_vec();
         let y = Axis::linear("").between(0.0, a.max(b).max(ab).max(o));
