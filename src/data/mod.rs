@@ -1,8 +1,9 @@
 //! Tables from files, standard input, bundled sets and values typed in place, and chains
 //! from a sampler's output.
 //!
-//! `source` fetches the bytes and turns them into text, `layout` decides which cells are the table,
-//! `cell` what each of them means, and `columns` reads them all. docs/data.md states the rules.
+//! `source` fetches the bytes and turns them into text. `layout` decides which cells are the table,
+//! with `separator` and `header`. `cell` says what each means, and `columns` reads them all.
+//! docs/data.md states the rules.
 
 mod bundled;
 mod cell;
@@ -13,6 +14,7 @@ mod header;
 mod layout;
 mod options;
 mod records;
+mod separator;
 mod source;
 mod table;
 mod typed;
