@@ -5,12 +5,12 @@ use std::sync::Arc;
 use crate::data::{Column, Kind, Table};
 use crate::engine::{Context, Settings};
 use crate::error::{Error, Result};
-use crate::expr::{self, Compiler, Source};
+use crate::expr::{self, Source};
 use crate::refuse;
 use crate::report::Note;
 use crate::report::number::significant;
 use crate::stats::Moments;
-use crate::topics::input::{Input, bind, columns_named};
+use crate::topics::input::{Input, by_row, columns_named};
 
 pub const MAX_TERMS: usize = 300;
 
@@ -56,16 +56,10 @@ impl Variable {
 
     fn evaluate(&self, columns: &[Column], memory: u64) -> Result<Arc<[f64]>> {
         let Some(source) = &self.source else { return columns[self.columns[0].1].numbers() };
-        let mut compiler = Compiler::new(memory);
-        for (name, index) in &self.columns {
-            bind(&mut compiler, name, &columns[*index])?;
-        }
-        let (term, rows) =
-            (compiler.term(source)?, self.columns.first().map(|(_, index)| columns[*index].len()));
-        match compiler.graph.values(term.id) {
-            Some(values) if Some(values.len()) == rows => Ok(Arc::clone(values)),
-            _ => refuse!("`{}` must give one value for each row", self.name),
-        }
+        let Some((values, _)) = by_row(source, &self.columns, columns, memory)? else {
+            refuse!("`{}` must give one value for each row", self.name);
+        };
+        Ok(values)
     }
 
     /// Its values, which are finite and vary.

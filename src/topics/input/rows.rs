@@ -1,89 +1,25 @@
-//! The settings and the loading shared by every topic that reads a table.
-//!
-//! A topic lists `DATA.positional()` and [`READING`] among its settings. It calls [`Input::load`],
-//! finds the columns it needs in the table, and passes them to [`Input::drop_missing`].
+//! Which rows a run uses: those that `--where` chooses, and that lack no value in use.
 
 use std::sync::Arc;
 
-use crate::data::{self, Column, Factor, ReadOptions, Table};
-use crate::engine::{Context, Kind, Setting, Settings};
+use super::{Input, by_row, columns_named};
+use crate::data::{Column, Kind, Table};
 use crate::error::{Error, Result};
-use crate::expr::{self, Compiler, Id, Name, Source};
-use crate::refuse;
 use crate::report::Note;
 use crate::report::number::count;
-
-pub const DATA: Setting = Setting::new(
-    "data",
-    Kind::Data,
-    "A file, - for standard input, a bundled set, or values such as 'x = c(3, 5, 7)'",
-);
-
-/// Which rows are kept, and how the table is read.
-pub const READING: &[Setting] = &[
-    Setting::new(
-        "where",
-        Kind::Expression,
-        "Keep only the rows where this holds, such as 'month == 5'",
-    ),
-    reading("separator", "What separates a file's cells: comma, semicolon, tab, space or a mark"),
-    reading("decimal", "A file's decimal mark: point or comma"),
-    reading("header", "The line that holds the column names, or none"),
-    reading("encoding", "A file's text encoding, such as utf-16le, windows-1252 or gbk"),
-    reading("sheet", "The sheet of a workbook, by name or position"),
-];
-
-/// The same without `--where`.
-pub const FORMAT: &[Setting] = READING.split_at(1).1;
-
-const fn reading(name: &'static str, help: &'static str) -> Setting {
-    Setting::new(name, Kind::Text, help).advanced()
-}
-
-pub fn read_options(settings: &Settings, memory: u64) -> Result<ReadOptions> {
-    Ok(ReadOptions {
-        separator: settings.read_optional("separator", str::parse)?,
-        decimal: settings.read_optional("decimal", str::parse)?,
-        header: settings.read_optional("header", str::parse)?,
-        encoding: settings.read_optional("encoding", ReadOptions::encoding_named)?,
-        sheet: settings.get("sheet").map(str::to_owned),
-        memory,
-    })
-}
-
-/// The rows that a run uses, and notes on those that it does not.
-#[derive(Clone, Debug)]
-pub struct Input {
-    pub table: Arc<Table>,
-    /// For the report.
-    pub notes: Vec<Note>,
-}
+use crate::{expr, refuse};
 
 impl Input {
-    /// Reads the table that the setting `data` names, and keeps the rows that `--where` chooses.
-    pub fn load(settings: &Settings, context: &Context) -> Result<Self> {
-        let options = read_options(settings, context.memory)?;
-        let table = settings.read("data", |source| data::read(source, &options, &context.task))?;
-        let note = |remark| Note { code: "left-out", message: format!("Left out: {remark}.") };
-        let mut input = Self { notes: table.remarks.iter().map(note).collect(), table };
-        settings.read_optional("where", |condition| input.keep_where(condition, context.memory))?;
-        Ok(input)
-    }
-
-    fn keep_where(&mut self, condition: &str, memory: u64) -> Result<()> {
+    /// Keeps the rows where a typed condition holds.
+    pub(super) fn keep_where(&mut self, condition: &str, memory: u64) -> Result<()> {
         let source = expr::parse(condition)?;
         let named = columns_named(&self.table, &source)?;
         self.drop_missing(&named.iter().map(|(_, index)| *index).collect::<Vec<_>>())?;
-        let mut compiler = Compiler::new(memory);
-        for (name, index) in &named {
-            bind(&mut compiler, name, &self.table.columns[*index])?;
-        }
-        let term = compiler.term(&source)?;
-        let rows = named.first().map(|(_, index)| self.table.columns[*index].len());
-        let is_truth = |value: &f64| term.is_logical || *value == 0.0 || *value == 1.0;
-        let is_condition =
-            |values: &&Arc<[f64]>| Some(values.len()) == rows && values.iter().all(is_truth);
-        let Some(holds) = compiler.graph.values(term.id).filter(is_condition) else {
+        let is_condition = |(values, is_logical): &(Arc<[f64]>, bool)| {
+            *is_logical || values.iter().all(|&value| value == 0.0 || value == 1.0)
+        };
+        let values = by_row(&source, &named, &self.table.columns, memory)?;
+        let Some((holds, _)) = values.filter(is_condition) else {
             refuse!("--where needs a condition on each row, such as 'x > 0' or 'group == \"a\"'");
         };
         let kept: Vec<usize> = (0..holds.len()).filter(|&row| holds[row] == 1.0).collect();
@@ -142,57 +78,9 @@ impl Input {
     }
 }
 
-/// The names in an expression that are not built in, each as typed and with its column's position.
-pub fn columns_named(table: &Table, source: &Source) -> Result<Vec<(String, usize)>> {
-    let names = source.free_names().into_iter();
-    let is_column = |name: &Name| table.has(&name.text) || !expr::is_constant(&name.text);
-    let find = |Name { text, place }| {
-        Ok((text.clone(), table.position(&text).map_err(|error| place.blame(error))?))
-    };
-    names.filter(is_column).map(find).collect()
-}
-
-/// Binds a name to a column's numbers, truth values or words.
-pub fn bind(compiler: &mut Compiler, name: &str, column: &Column) -> Result<()> {
-    let (values, meaning) = coded(column)?;
-    let values = compiler.graph.vector(values);
-    meaning.bind(compiler, name, values);
-    Ok(())
-}
-
-/// What the numbers of a column stand for in an expression.
-#[derive(Clone, Debug)]
-pub enum Meaning {
-    Numbers,
-    Truths,
-    /// Codes from 0 into these levels.
-    Words(Arc<[String]>),
-}
-
-impl Meaning {
-    pub fn bind(&self, compiler: &mut Compiler, name: &str, id: Id) {
-        match self {
-            Self::Numbers => compiler.bind(name, id),
-            Self::Truths => compiler.bind_logical(name, id),
-            Self::Words(levels) => compiler.bind_text(name, id, Arc::clone(levels)),
-        }
-    }
-}
-
-/// Any column as numbers, with NaN where it is missing.
-pub fn coded(column: &Column) -> Result<(Arc<[f64]>, Meaning)> {
-    if column.kind() != data::Kind::Text {
-        let meaning = if column.is_logical() { Meaning::Truths } else { Meaning::Numbers };
-        return Ok((column.numbers()?, meaning));
-    }
-    let Factor { codes, levels } = column.factor();
-    let number = |&code: &u32| if code == Factor::MISSING { f64::NAN } else { code.into() };
-    Ok((codes.iter().map(number).collect(), Meaning::Words(levels)))
-}
-
 /// Refuses a label that is typed in two ways, since either reading could give a wrong result.
 fn check_labels(table: &Table, column: &Column) -> Result<()> {
-    let factor = (column.kind() == data::Kind::Text).then(|| column.factor());
+    let factor = (column.kind() == Kind::Text).then(|| column.factor());
     let Some(rows) = factor.and_then(|factor| factor.look_alikes()) else { return Ok(()) };
     let [a, b] = rows.map(|row| format!("`{}` ({})", column.cell(row), table.place(row)));
     let (name, table) = (&column.name, &table.name);
@@ -234,6 +122,7 @@ fn complete_rows(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::data::{self, ReadOptions};
     use crate::task::Task;
 
     fn input(source: &str) -> Input {
