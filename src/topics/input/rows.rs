@@ -14,7 +14,9 @@ impl Input {
     pub(super) fn keep_where(&mut self, condition: &str, memory: u64) -> Result<()> {
         let source = expr::parse(condition)?;
         let named = columns_named(&self.table, &source)?;
-        self.drop_missing(&named.iter().map(|(_, index)| *index).collect::<Vec<_>>())?;
+        let used: Vec<usize> = named.iter().map(|(_, index)| *index).collect();
+        // The rows past the end of a short column are lost too, so they are counted.
+        self.drop_incomplete(&used, self.table.rows())?;
         let is_condition = |(values, is_logical): &(Arc<[f64]>, bool)| {
             *is_logical || values.iter().all(|&value| value == 0.0 || value == 1.0)
         };
@@ -40,12 +42,16 @@ impl Input {
     /// Drops the rows in which a column in use, given by position, is missing. Afterwards those
     /// columns have one length and no gaps. Typed columns of unequal length are refused.
     pub fn drop_missing(&mut self, used: &[usize]) -> Result<()> {
+        let rows = used.iter().map(|&index| self.table.columns[index].len()).max();
+        self.drop_incomplete(used, rows.unwrap_or(0))
+    }
+
+    fn drop_incomplete(&mut self, used: &[usize], rows: usize) -> Result<()> {
         if self.table.is_typed() {
             self.check_lengths(used, "rows need a value from each")?;
         }
         let columns: Vec<&Column> = used.iter().map(|&index| &self.table.columns[index]).collect();
         columns.iter().try_for_each(|column| check_labels(&self.table, column))?;
-        let rows = columns.iter().map(|column| column.len()).max().unwrap_or(0);
         if let Some((kept, note)) = complete_rows(&self.table, &columns, rows)? {
             self.table = Arc::new(self.table.select(&kept));
             self.notes.push(note);
@@ -148,6 +154,14 @@ mod tests {
         let mut chicks = input("chickwts");
         chicks.keep_where("feed %in% c('soybean', 'linseed')", 1 << 20).unwrap();
         assert_eq!(*chicks.table.columns[1].factor().levels, ["linseed", "soybean"]);
+    }
+
+    #[test]
+    fn where_counts_the_rows_past_the_end_of_its_column() {
+        let mut ragged = input("x = c(1, 2, 3, 4); g = c(0, 1)");
+        ragged.keep_where("g == 1", 1 << 20).unwrap();
+        assert_eq!(ragged.table.rows(), 1);
+        assert!(ragged.notes[0].message.starts_with("Dropped 2 of 4 rows, where `g` is missing"));
     }
 
     #[test]
