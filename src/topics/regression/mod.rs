@@ -1,10 +1,11 @@
 //! Polynomial and multiple regression, with bootstrap bands beside the classical ones.
 //!
-//! `stats::regression` holds the mathematics. Here `variables` reads x and y, `model` fits them,
-//! `trials` resamples, and `tables` and `figures` show the result.
+//! `stats::regression` holds the mathematics. Here `variables` reads x and y, `point` finds
+//! where to predict, `model` fits, `trials` resamples, and `tables` and `figures` show the result.
 
 mod figures;
 mod model;
+mod point;
 mod tables;
 mod trials;
 mod variables;

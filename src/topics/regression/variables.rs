@@ -1,7 +1,8 @@
-//! The response, the predictors and the point of prediction, from what the user typed.
+//! The response and the predictors, from what the user typed.
 
 use std::sync::Arc;
 
+use super::point::{Design, Point};
 use crate::data::{Column, Kind, Table};
 use crate::engine::{Context, Settings};
 use crate::error::{Error, Result};
@@ -9,7 +10,6 @@ use crate::expr::{self, Source};
 use crate::refuse;
 use crate::report::Note;
 use crate::report::number::significant;
-use crate::stats::Moments;
 use crate::topics::input::{Input, by_row, columns_named};
 
 pub const MAX_TERMS: usize = 300;
@@ -27,12 +27,12 @@ pub struct Variables {
 }
 
 /// A column, or an expression of columns.
-struct Variable {
-    name: String,
+pub struct Variable {
+    pub name: String,
     /// `None` for a plain column.
     source: Option<Source>,
     /// Each as typed, with its position.
-    columns: Vec<(String, usize)>,
+    pub columns: Vec<(String, usize)>,
 }
 
 impl Variable {
@@ -50,11 +50,11 @@ impl Variable {
         Ok(Self { name, columns: columns_named(table, &source)?, source: Some(source) })
     }
 
-    fn uses_text(&self, table: &Table) -> bool {
+    pub fn uses_text(&self, table: &Table) -> bool {
         self.columns.iter().any(|(_, index)| table.columns[*index].kind() == Kind::Text)
     }
 
-    fn evaluate(&self, columns: &[Column], memory: u64) -> Result<Arc<[f64]>> {
+    pub fn evaluate(&self, columns: &[Column], memory: u64) -> Result<Arc<[f64]>> {
         let Some(source) = &self.source else { return columns[self.columns[0].1].numbers() };
         let Some((values, _)) = by_row(source, &self.columns, columns, memory)? else {
             refuse!("`{}` must give one value for each row", self.name);
@@ -116,140 +116,25 @@ impl Variables {
             owners.resize(named.len(), x);
         }
         let (names, predictors): (Vec<_>, Vec<_>) = named.into_iter().unzip();
-        let means = predictors.iter().map(|values| Moments::of(values).mean()).collect::<Vec<_>>();
-        let at_text =
-            if names.len() == 1 { assignments(&names, &means) } else { "the means".to_owned() };
-        let mut variables = Self {
+        let design = Design {
+            names: &names,
+            predictors: &predictors,
+            owners: &owners,
+            table,
+            memory: context.memory,
+        };
+        let Point { at, text: at_text, note } = design.point(settings)?;
+        input.notes.extend(note);
+        Ok(Self {
             response_name: y.name,
             response,
             names,
             predictors,
-            at: means.clone(),
+            at,
             at_text,
             notes: input.notes,
-        };
-        let coordinates = coordinates(&owners, table);
-        let mut move_to =
-            |values| variables.move_to(values, &coordinates, &owners, table, context.memory);
-        if settings.has("at") {
-            settings.read("at", |_| move_to(settings.numbers("at")?))?;
-        } else if coordinates.len() < owners.len() {
-            // The means of x and x² are no point on the curve, so the columns' own means are tried.
-            let mean = |coordinate: &Coordinate| match *coordinate {
-                Coordinate::Column(index) => {
-                    table.columns[index].numbers().map(|values| Moments::of(&values).mean())
-                }
-                Coordinate::Predictor(index) => Ok(means[index]),
-            };
-            coordinates.iter().map(mean).collect::<Result<_>>().and_then(move_to).ok();
-        }
-        Ok(variables)
+        })
     }
-
-    /// Moves the point of prediction, unless the predictors have no finite value there.
-    fn move_to(
-        &mut self,
-        values: Vec<f64>,
-        coordinates: &[Coordinate],
-        owners: &[&Variable],
-        table: &Table,
-        memory: u64,
-    ) -> Result<()> {
-        let name = |coordinate: &Coordinate| match *coordinate {
-            Coordinate::Column(index) => table.columns[index].name.clone(),
-            Coordinate::Predictor(index) => self.names[index].clone(),
-        };
-        let names: Vec<String> = coordinates.iter().map(name).collect();
-        if values.len() != names.len() {
-            refuse!("--at is one point, with one value for each of: {}", names.join(", "));
-        }
-        let (at, at_text) = (
-            self.evaluated_at(coordinates, &values, owners, table, memory)?,
-            assignments(&names, &values),
-        );
-        if let Some(a) = at.iter().position(|value| !(0.0..1e100).contains(&value.abs())) {
-            refuse!("`{}` is not finite, or is past 1e100, at {at_text}", self.names[a]);
-        }
-        (self.at, self.at_text) = (at, at_text);
-        let is_outside = |(at, values): (&f64, &Arc<[f64]>)| {
-            values.iter().all(|x| x < at) || values.iter().all(|x| x > at)
-        };
-        if self.at.iter().zip(&self.predictors).any(is_outside) {
-            let message = format!(
-                "{} lies outside the data. The intervals assume that the model holds there.",
-                self.at_text
-            );
-            self.notes.push(Note { code: "extrapolation", message });
-        }
-        Ok(())
-    }
-
-    /// Evaluates the predictors with the point as one more row, which must leave the others alone.
-    fn evaluated_at(
-        &self,
-        coordinates: &[Coordinate],
-        point: &[f64],
-        owners: &[&Variable],
-        table: &Table,
-        memory: u64,
-    ) -> Result<Vec<f64>> {
-        let (mut columns, mut at) = (table.columns.clone(), vec![f64::NAN; owners.len()]);
-        for (coordinate, &value) in coordinates.iter().zip(point) {
-            match *coordinate {
-                Coordinate::Predictor(index) => at[index] = value,
-                Coordinate::Column(index) => {
-                    let longer = columns[index].numbers()?.iter().copied().chain([value]).collect();
-                    columns[index] = Column::numeric(&columns[index].name, longer);
-                }
-            }
-        }
-        for ((value, x), known) in at
-            .iter_mut()
-            .zip(owners)
-            .zip(&self.predictors)
-            .filter(|each| !each.0.1.uses_text(table))
-        {
-            *value = match x.evaluate(&columns, memory)?.split_last() {
-                Some((last, rest)) if rest == &known[..] => *last,
-                _ => refuse!(
-                    "`{}` depends on the whole column, so it has no value at a new point; write its constants as numbers",
-                    x.name
-                ),
-            };
-        }
-        Ok(at)
-    }
-}
-
-/// What one value of `--at` sets: a numeric column, as in R's `newdata`, or a predictor made from text.
-#[derive(PartialEq)]
-enum Coordinate {
-    Column(usize),
-    Predictor(usize),
-}
-
-/// In order of first use. `owners` has the variable of each predictor.
-fn coordinates(owners: &[&Variable], table: &Table) -> Vec<Coordinate> {
-    let mut coordinates = Vec::new();
-    for (predictor, x) in owners.iter().enumerate() {
-        if x.uses_text(table) {
-            coordinates.push(Coordinate::Predictor(predictor));
-        }
-        for &(_, index) in x.columns.iter().filter(|_| !x.uses_text(table)) {
-            if !coordinates.contains(&Coordinate::Column(index)) {
-                coordinates.push(Coordinate::Column(index));
-            }
-        }
-    }
-    coordinates
-}
-
-fn assignments(names: &[String], values: &[f64]) -> String {
-    let each = names
-        .iter()
-        .zip(values)
-        .map(|(name, &value)| format!("{name} = {}", significant(value, 6)));
-    each.collect::<Vec<_>>().join(", ")
 }
 
 /// The columns that some variables use, each once, in order.
