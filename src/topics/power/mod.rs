@@ -1,6 +1,7 @@
 //! Type I error and power, by simulation.
 
 mod figures;
+mod read;
 mod report;
 mod study;
 mod trials;
