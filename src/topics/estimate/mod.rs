@@ -1,5 +1,6 @@
 //! The probability of a typed event, or the mean of a typed quantity.
 
+mod evaluation;
 mod model;
 mod report;
 mod tally;

@@ -38,7 +38,7 @@ impl Tally {
         let column = |output| &outcomes.column(output)[..trials];
         let values = column(VALUE);
         let mut tally = Self::default();
-        let is_plain_event = model.is_event && !model.is_reduced();
+        let is_plain_event = model.is_plain_event();
         if model.has_control {
             tally.pairs = Comoments::of(column(CONTROL), values);
         } else if !is_plain_event {
@@ -91,7 +91,7 @@ impl Estimate {
         if tally.undefined > 0 || nonzero.trials == 0 {
             return normal(f64::NAN, f64::NAN, f64::NAN);
         }
-        if self.model.is_event && !self.model.is_reduced() {
+        if self.model.is_plain_event() {
             let (lower, upper) = nonzero.wilson();
             return Answer {
                 lower,
@@ -134,7 +134,7 @@ impl Estimate {
     /// The hits or, for a plain event that nearly always happens, the misses.
     pub fn rarer_count(&self, tally: &Tally) -> u64 {
         let Proportion { hits, trials } = tally.nonzero;
-        if self.model.is_event && !self.model.is_reduced() { hits.min(trials - hits) } else { hits }
+        if self.model.is_plain_event() { hits.min(trials - hits) } else { hits }
     }
 
     pub fn half_width(&self, tally: &Tally) -> f64 {
