@@ -57,6 +57,13 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+/// The first `most` items with commas between, and "…" if there are more.
+pub fn listing<S: ToString>(items: impl IntoIterator<Item = S>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let first: Vec<String> = items.by_ref().take(most).map(|item| item.to_string()).collect();
+    first.join(", ") + items.next().map_or("", |_| "…")
+}
+
 /// "; did you mean `normal`?" for the candidate nearest to a mistyped name, or "" if none is near.
 pub fn suggestion<S: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = S>) -> String {
     let typed = typed.to_lowercase();

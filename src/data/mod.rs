@@ -30,6 +30,7 @@ pub use column::{Column, Kind};
 pub use options::{Decimal, Header, ReadOptions, Separator};
 pub use source::expand_home;
 pub use table::{Preview, Table};
+pub use typed::split_outside;
 pub use words::Factor;
 
 use crate::error::Result;

@@ -3,7 +3,7 @@
 use super::cell::{printable, quoted};
 use super::column::{Column, Kind};
 use super::layout::{Layout, default_name};
-use crate::error::{Result, suggestion};
+use crate::error::{Result, listing, suggestion};
 use crate::refuse;
 
 #[derive(Clone, Debug)]
@@ -73,6 +73,13 @@ impl Table {
         self.columns.iter().map(|column| column.name.as_str())
     }
 
+    /// The positions of the columns of numbers, other than some.
+    pub fn numeric_columns(&self, except: &[usize]) -> Vec<usize> {
+        let is_wanted =
+            |at: &usize| self.columns[*at].kind() == Kind::Numeric && !except.contains(at);
+        (0..self.columns.len()).filter(is_wanted).collect()
+    }
+
     /// The positions of the columns with this name or, failing that, this name in another case.
     fn matches(&self, name: &str) -> Vec<usize> {
         let name = printable(name.trim_matches('`').trim());
@@ -111,19 +118,16 @@ impl Table {
 
     /// The nearest name, or else the list of names and where they came from.
     fn hint(&self, name: &str) -> String {
-        const LISTED: usize = 12;
         let nearest = suggestion(name, self.names());
         if !nearest.is_empty() && name.chars().count() > 2 {
             return nearest;
         }
-        let names: Vec<String> = self.names().take(LISTED).map(quoted).collect();
-        let more = if self.columns.len() > LISTED { "…" } else { "" };
         let origin = match (self.header_line, &self.lines) {
             (Some(1), _) | (_, None) => String::new(),
             (Some(line), _) => format!(" (from line {line}; --header chooses another)"),
             (None, _) => " (no header was found; --header LINE names one)".to_owned(),
         };
-        format!("; its columns are {}{more}{origin}", names.join(", "))
+        format!("; its columns are {}{origin}", listing(self.names().map(quoted), 12))
     }
 
     /// Whether the values were typed in place, so that their rows have no lines.

@@ -17,7 +17,7 @@ const QUOTES: [char; 5] = ['"', '\'', '`', '“', '”'];
 
 /// Whether DATA holds values and not the name of a file.
 pub(super) fn is_typed(source: &str) -> bool {
-    let words = split(source, |c| c == ',' || c.is_whitespace());
+    let words = split_outside(source, |c| c == ',' || c.is_whitespace());
     let numbers = words.iter().filter(|word| Cell::of_either(word).is_number()).count();
     let call = source.trim_start().starts_with("c(");
     let assignment = (source.contains('=') || source.contains("<-")) && !names_a_file(source);
@@ -34,7 +34,7 @@ fn names_a_file(source: &str) -> bool {
 pub(super) fn parse(source: &str, options: &ReadOptions) -> Result<Table> {
     let parser = Parser { source, memory: options.memory };
     let mut columns: Vec<Column> = Vec::new();
-    for statement in split(source, |c| c == ';' || c == '\n') {
+    for statement in split_outside(source, |c| c == ';' || c == '\n') {
         let assignment = statement.split_once("<-").or_else(|| statement.split_once('='));
         let (name, values) =
             match assignment.filter(|(name, _)| !name.contains("c(") && !name.contains("rep(")) {
@@ -78,7 +78,7 @@ impl Parser<'_> {
     /// The numbers and words of a list, with ranges, `c(…)` and `rep(…, times)` spelled out.
     fn items<'t>(&self, text: &'t str, depth: usize) -> Result<Vec<Result<f64, &'t str>>> {
         let mut items = Vec::new();
-        for word in split(text, |c| c == ',' || c.is_whitespace()) {
+        for word in split_outside(text, |c| c == ',' || c.is_whitespace()) {
             let inside =
                 |open, close| word.strip_prefix(open)?.strip_suffix(close).filter(|_| depth < 20);
             if word.starts_with(QUOTES) || ["TRUE", "FALSE", "true", "false"].contains(&word) {
@@ -102,7 +102,7 @@ impl Parser<'_> {
 
     /// R's `rep(list, times)`, with one count for the whole list or one for each item, or `each =`.
     fn repeated<'t>(&self, arguments: &'t str, depth: usize) -> Result<Vec<Result<f64, &'t str>>> {
-        let [list, times] = split(arguments, |c| c == ',')[..] else {
+        let [list, times] = split_outside(arguments, |c| c == ',')[..] else {
             return Err(self.fault(arguments, "rep takes some values and a count".to_owned()));
         };
         let (keyword, times) = times.split_once('=').unwrap_or(("times", times));
@@ -156,7 +156,7 @@ impl Parser<'_> {
 }
 
 /// The trimmed, non-empty parts between separators that stand outside quotes and brackets.
-fn split(text: &str, is_separator: impl Fn(char) -> bool) -> Vec<&str> {
+pub fn split_outside(text: &str, is_separator: impl Fn(char) -> bool) -> Vec<&str> {
     let (mut depth, mut quote) = (0_usize, None);
     let outside = |letter: char| {
         match (quote, letter) {

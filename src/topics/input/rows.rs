@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Input, by_row, columns_named};
 use crate::data::{Column, Kind, Table};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, listing};
 use crate::report::Note;
 use crate::report::number::count;
 use crate::{expr, refuse};
@@ -102,7 +102,6 @@ fn complete_rows(
     columns: &[&Column],
     rows: usize,
 ) -> Result<Option<(Vec<usize>, Note)>> {
-    const LISTED: usize = 5;
     let has_gaps = |column: &&&Column| (0..rows).any(|row| column.is_missing(row));
     let gapped: Vec<&&Column> = columns.iter().filter(has_gaps).collect();
     if gapped.is_empty() {
@@ -117,11 +116,9 @@ fn complete_rows(
             format!("no rows are left: {names} is missing in every row of {}", table.name);
         return Err(Error::new(message).of("data"));
     }
-    let places: Vec<String> = dropped.iter().take(LISTED).map(|&row| table.place(row)).collect();
-    let (places, more) = (places.join(", "), if dropped.len() > LISTED { "…" } else { "" });
+    let places = listing(dropped.iter().map(|&row| table.place(row)), 5);
     let (dropped, rows) = (count(dropped.len() as u64), count(rows as u64));
-    let message =
-        format!("Dropped {dropped} of {rows} rows, where {names} is missing ({places}{more}).");
+    let message = format!("Dropped {dropped} of {rows} rows, where {names} is missing ({places}).");
     Ok(Some((kept, Note { code: "dropped-rows", message })))
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::point::{Design, Point};
-use crate::data::{Column, Kind, Table};
+use crate::data::{Column, Kind, Table, split_outside};
 use crate::engine::{Context, Settings};
 use crate::error::{Error, Result};
 use crate::expr::{self, Source};
@@ -153,22 +153,21 @@ fn positions<'a>(variables: impl Iterator<Item = &'a Variable>) -> Vec<usize> {
 fn choose(input: &mut Input, settings: &Settings) -> Result<(Variable, Vec<Variable>)> {
     let table = &input.table;
     let xs = settings.read_optional("x", |text| {
-        let items = if table.has(text) { vec![text] } else { items(text) };
+        let items =
+            if table.has(text) { vec![text] } else { split_outside(text, |letter| letter == ',') };
         items.into_iter().map(|item| Variable::parse(table, item)).collect::<Result<Vec<_>>>()
     })?;
-    let numeric_besides = |used: Vec<usize>| -> Vec<usize> {
-        (0..table.columns.len())
-            .filter(|index| table.columns[*index].kind() == Kind::Numeric && !used.contains(index))
-            .collect()
-    };
-    let y = match (settings.get("y"), &numeric_besides(positions(xs.iter().flatten()))[..]) {
+    let y = match (settings.get("y"), &table.numeric_columns(&positions(xs.iter().flatten()))[..]) {
         (None, _) if table.has("y") => Variable::parse(table, "y")?,
         (None, &[y]) => Variable::column(table, y),
         (None, &[_, y]) if xs.is_none() => Variable::column(table, y),
         _ => settings.read("y", |text| Variable::parse(table, text))?,
     };
     let others = || {
-        numeric_besides(positions([&y].into_iter())).into_iter().map(|x| Variable::column(table, x))
+        table
+            .numeric_columns(&positions([&y].into_iter()))
+            .into_iter()
+            .map(|x| Variable::column(table, x))
     };
     let xs = xs.unwrap_or_else(|| others().collect());
     if xs.is_empty() {
@@ -185,20 +184,4 @@ fn choose(input: &mut Input, settings: &Settings) -> Result<(Variable, Vec<Varia
         input.notes.push(Note { code: "columns", message });
     }
     Ok((y, xs))
-}
-
-/// Splits at the commas outside brackets and quotes.
-fn items(text: &str) -> Vec<&str> {
-    let (mut depth, mut quote) = (0, None);
-    let is_break = |letter: char| {
-        match (letter, quote) {
-            (_, Some(open)) => quote = Some(open).filter(|_| letter != open),
-            ('"' | '\'' | '`', None) => quote = Some(letter),
-            ('(' | '[', None) => depth += 1,
-            (')' | ']', None) => depth -= 1,
-            _ => {}
-        }
-        letter == ',' && depth == 0 && quote.is_none()
-    };
-    text.split(is_break).map(str::trim).filter(|item| !item.is_empty()).collect()
 }

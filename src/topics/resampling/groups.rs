@@ -1,8 +1,8 @@
 //! `--value`, `--group` and `--levels`: one column split into the samples x and y.
 
-use crate::data::{Factor, Kind, Table};
+use crate::data::Factor;
 use crate::engine::Settings;
-use crate::error::{Result, suggestion};
+use crate::error::{Result, listing, suggestion};
 use crate::refuse;
 use crate::report::Note;
 use crate::report::number::count;
@@ -21,7 +21,7 @@ impl Groups {
     /// Drops the rows that lack a value, a group or one of the columns in `others`.
     pub fn split(input: &mut Input, settings: &Settings, others: &[usize]) -> Result<Self> {
         let group = settings.read("group", |name| input.table.position(name))?;
-        let value = match numeric_columns(&input.table, &[&[group], others].concat())[..] {
+        let value = match input.table.numeric_columns(&[&[group], others].concat())[..] {
             [only] if !settings.has("value") => only,
             _ => settings.read("value", |name| input.table.position(name))?,
         };
@@ -43,18 +43,10 @@ impl Groups {
     }
 }
 
-/// The positions of the columns of numbers, other than some.
-pub fn numeric_columns(table: &Table, except: &[usize]) -> Vec<usize> {
-    let is_wanted = |at: &usize| table.columns[*at].kind() == Kind::Numeric && !except.contains(at);
-    (0..table.columns.len()).filter(is_wanted).collect()
-}
-
 /// The codes of the two levels.
 fn chosen(factor: &Factor, column: &str, typed: Option<&str>) -> Result<[usize; 2]> {
-    const LISTED: usize = 12;
     let levels = &factor.levels;
-    let more = if levels.len() > LISTED { "…" } else { "" };
-    let list = levels[..levels.len().min(LISTED)].join(", ") + more;
+    let list = listing(levels.iter(), 12);
     let Some(typed) = typed else {
         match levels.len() {
             2 => return Ok([0, 1]),

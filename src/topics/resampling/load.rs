@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::groups::{self, Groups, numeric_columns};
+use super::groups::{self, Groups};
 use super::subject::{Layout, Members, Subject, of_stat};
 use crate::data::{Column, Table};
 use crate::engine::{Context, Settings};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, listing};
 use crate::topics::input::{Input, Meaning, coded, columns_named};
 use crate::{expr, refuse};
 
@@ -212,13 +212,12 @@ fn statistic(
         return Ok("mean(x) - mean(y)".to_owned());
     }
     let numeric =
-        numeric_columns(table, except).into_iter().map(|at| typed(&table.columns[at].name));
+        table.numeric_columns(except).into_iter().map(|at| typed(&table.columns[at].name));
     let names: Vec<String> =
         if settings.has("value") { vec!["x".to_owned()] } else { numeric.collect() };
     fallback(&names).ok_or_else(|| {
         let (name, example) = (&table.name, names.first().map_or("x", String::as_str));
-        let columns: Vec<&str> = table.names().take(12).collect();
-        let columns = columns.join(", ");
+        let columns = listing(table.names(), 12);
         of_stat(Error::new(format!(
             "--stat is needed, such as 'mean({example})'; {name} has {columns}"
         )))
