@@ -3,8 +3,8 @@
 use clap::{Arg, ArgMatches};
 use sysinfo::{MemoryRefreshKind, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
-use crate::engine::{Context, parse_count, parse_number};
-use crate::error::{Error, Result};
+use crate::engine::{Context, parse_count, parse_number, thread_pool};
+use crate::error::Result;
 use crate::flags::{option, parsed};
 use crate::task::Task;
 
@@ -50,11 +50,7 @@ impl Limits {
 
     /// Does `work` with the threads as its rayon pool.
     pub fn within<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).build();
-        let failure = |error| {
-            Error::new(format!("cannot start {} threads ({error}); lower --threads", self.threads))
-        };
-        pool.map_err(failure)?.install(work)
+        thread_pool(self.threads)?.install(work)
     }
 }
 

@@ -89,6 +89,12 @@ impl Settings {
         self.given.get(name).filter(|_| applies).map_or(&[], Vec::as_slice)
     }
 
+    /// The values that name tables and files to read.
+    pub fn sources(&self) -> impl Iterator<Item = &String> {
+        let files = self.applicable().filter(|setting| setting.names_files());
+        files.flat_map(|setting| self.given(setting.name))
+    }
+
     /// The value given, or else the default.
     pub fn get(&self, name: &str) -> Option<&str> {
         let setting = self.setting(name).ok().filter(|setting| self.applies(setting))?;

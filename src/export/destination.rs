@@ -42,11 +42,7 @@ impl Destination {
 
     /// The files that a run with these settings reads.
     pub fn inputs(settings: &Settings) -> Vec<PathBuf> {
-        let files = settings.applicable().filter(|setting| setting.names_files());
-        files
-            .flat_map(|setting| settings.given(setting.name))
-            .map(|name| expand_home(name))
-            .collect()
+        settings.sources().map(|name| expand_home(name)).collect()
     }
 
     pub fn path(&self) -> &Path {

@@ -57,8 +57,7 @@ impl Shard {
 
     /// What tells the tables that a run reads from other versions of them.
     pub fn fingerprints(run: &Run, context: &Context) -> Result<Vec<String>> {
-        let files = run.settings.applicable().filter(|setting| setting.names_files());
-        let sources = files.flat_map(|setting| run.settings.given(setting.name));
+        let sources = run.settings.sources();
         sources.map(|source| data::fingerprint(source, context.memory, &context.task)).collect()
     }
 

@@ -14,8 +14,9 @@ use std::time::Duration;
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, unbounded};
 
 use self::session::{Next, Session};
+use super::threads::{thread_pool, too_many};
 use super::{Context, Pace, Run, Status};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::report::Report;
 use crate::task::Task;
 
@@ -90,17 +91,13 @@ impl Order {
 
 impl Worker {
     pub fn start(threads: usize, memory: u64) -> Result<Self> {
-        let failure = |error: &dyn std::error::Error| {
-            Error::new(format!("cannot start {threads} threads ({error}); lower --threads"))
-        };
         let ((messages, inbox), (outbox, updates)) = (unbounded(), bounded(1));
         let work = Arc::<Mutex<Work>>::default();
         let mut desk =
             Desk { inbox, outbox, work: Arc::clone(&work), memory, order: None, is_wanted: false };
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-        let pool = pool.map_err(|error| failure(&error))?;
+        let pool = thread_pool(threads)?;
         let serve = move || pool.install(move || desk.serve());
-        std::thread::Builder::new().spawn(serve).map_err(|error| failure(&error))?;
+        std::thread::Builder::new().spawn(serve).map_err(|error| too_many(threads, error))?;
         Ok(Self { messages, updates, work, latest: None })
     }
 
