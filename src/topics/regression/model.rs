@@ -33,6 +33,13 @@ pub enum Method {
     Lasso(Penalised),
 }
 
+impl Method {
+    /// Whether it has standard errors and intervals without the bootstrap.
+    pub fn is_classical(&self) -> bool {
+        matches!(self, Self::LeastSquares(_))
+    }
+}
+
 pub struct Penalised {
     pub penalty: f64,
     pub threshold: f64,
@@ -77,7 +84,7 @@ impl Model {
         };
         let (fit, level) = (&bootstrap.fit, settings.number("level")?);
         let coefficients = fit.basis.terms.iter().map(|&term| fit.basis.coefficient(term));
-        let is_classical = matches!(method, Method::LeastSquares(_));
+        let is_classical = method.is_classical();
         Ok(Self {
             forms: coefficients.chain([fit.basis.mean_at(&variables.at)]).collect(),
             r_squared: 1.0

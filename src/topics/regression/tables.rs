@@ -130,14 +130,14 @@ fn summary(model: &Model, spreads: &[Spread]) -> String {
     }
 }
 
+/// A simulated value's column, and that of its Monte Carlo error.
+fn simulated(key: &str, label: &str) -> [Column; 2] {
+    let mcse = format!("{key}_mcse");
+    [Column::new(key, label).mcse(&mcse), Column::unlisted(mcse)]
+}
+
 /// The columns that both tables have, in the order of [`cells`].
 fn columns(first: &str, is_classical: bool) -> Vec<Column> {
-    let simulated = |key: &str, label| {
-        [
-            Column::new(key, label).mcse(format!("{key}_mcse")),
-            Column::unlisted(format!("{key}_mcse")),
-        ]
-    };
     let classical =
         |key: &str| if is_classical { Column::new(key, key) } else { Column::unlisted(key) };
     let mut columns = vec![Column::new(first, first), classical("se")];
@@ -157,7 +157,7 @@ fn cells(model: &Model, form: &[f64], is_new: bool, spread: &Spread) -> Vec<f64>
 }
 
 fn coefficients(model: &Model, spreads: &[Spread]) -> Table {
-    let is_classical = matches!(model.method, Method::LeastSquares(_));
+    let is_classical = model.method.is_classical();
     let mut table = Table {
         selectable: true,
         ..Table::new("coefficients", "term", columns("estimate", is_classical))
@@ -165,13 +165,7 @@ fn coefficients(model: &Model, spreads: &[Spread]) -> Table {
     if is_classical {
         table.columns.push(Column::new("p_value", "p"));
     } else {
-        table.columns.splice(
-            2..2,
-            [
-                Column::new("selected", "selected").mcse("selected_mcse"),
-                Column::unlisted("selected_mcse"),
-            ],
-        );
+        table.columns.splice(2..2, simulated("selected", "selected"));
     }
     let forms = &model.forms[..model.forms.len() - 1];
     for (j, (form, name)) in forms.iter().zip(model.names()).enumerate() {
@@ -193,8 +187,7 @@ fn coefficients(model: &Model, spreads: &[Spread]) -> Table {
 }
 
 fn predictions(model: &Model, spreads: &[Spread]) -> Table {
-    let (mean, is_classical) =
-        (model.forms.len() - 1, matches!(model.method, Method::LeastSquares(_)));
+    let (mean, is_classical) = (model.forms.len() - 1, model.method.is_classical());
     let heading = if model.variables.at_text.len() > 20 {
         "at the point".to_owned()
     } else {
