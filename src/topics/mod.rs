@@ -15,6 +15,8 @@ mod markov;
 mod mcmc;
 mod needle;
 mod permute;
+mod pilot;
+mod population;
 mod power;
 mod regression;
 mod resampling;

@@ -12,6 +12,7 @@ use crate::report::Ink;
 use crate::resample::{Estimator, Sample};
 use crate::stats::Moments;
 use crate::stats::intervals::Method;
+use crate::topics::population::Population;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Interval {
@@ -108,14 +109,11 @@ pub struct Study {
 
 impl Study {
     pub fn read(settings: &Settings, context: &Context) -> Result<Self> {
-        let (n, mut compiler) = (settings.count("n")? as usize, Compiler::new(context.memory));
-        compiler.bind_number("n", n as f64);
-        let (nodes, law) = settings.read("population", |text| compiler.fixed_law(text))?;
-        compiler.bind_number("mu", law.mean());
-        compiler.bind_number("sigma", law.variance().sqrt());
+        let Population { law, nodes, n, mut compiler, truth } =
+            Population::read(settings, context)?;
         let source = settings.read("stat", expr::parse)?;
         let (estimator, known) = compile(&compiler, &source, n)?;
-        let truth = truth(settings, &mut compiler, known.map(|known| known.1(&law)))?;
+        let truth = truth.map_or_else(|| known_truth(known, &law), Ok)?;
         let intervals = intervals(settings, known.and_then(|known| known.2))?;
         let method = |each: &Interval| {
             if let Interval::Bootstrap(method) = each { Some(*method) } else { None }
@@ -179,20 +177,13 @@ fn compile(
     Ok((Arc::new(Estimator::new(compiler.graph, output, vec![Sample::new(vec![x], len)])), known))
 }
 
-fn truth(settings: &Settings, compiler: &mut Compiler, known: Option<f64>) -> Result<f64> {
-    let typed = settings.read_optional("truth", |text| {
-        let id = compiler.scalar(&expr::parse(text)?)?.id;
-        Ok(compiler.graph.as_number(id).unwrap_or(f64::NAN))
-    })?;
-    let message = match (typed, known) {
-        (Some(truth), _) | (None, Some(truth)) if truth.is_finite() => return Ok(truth),
-        (Some(_), _) => "--truth must be a finite number",
-        (None, Some(_)) => {
+fn known_truth(known: Option<Known>, law: &Law) -> Result<f64> {
+    let message = match known.map(|known| known.1(law)) {
+        Some(truth) if truth.is_finite() => return Ok(truth),
+        Some(_) => {
             "this population has no finite value for the statistic to estimate; give one with --truth"
         }
-        (None, None) => {
-            "--truth is needed: the value that the statistic estimates in this population"
-        }
+        None => "--truth is needed: the value that the statistic estimates in this population",
     };
     Err(Error::new(message).of("truth"))
 }

@@ -7,8 +7,9 @@ mod tally;
 
 use std::cell::OnceCell;
 
-use self::model::Model;
+use self::model::{Model, VALUE};
 use self::tally::Tally;
+use super::pilot;
 use crate::engine::trials::{Independent, Progress, Trials};
 use crate::engine::{
     Chapter, Context, Example, Kind, MAX_TRIALS, Setting, Settings, Simulation, Topic,
@@ -118,34 +119,21 @@ fn build(settings: &Settings, context: &Context) -> Result<Box<dyn Simulation>> 
     let precision = settings.number("precision").ok();
     let is_open_ended = precision.is_some() && settings.given("draws").is_empty();
     let total = if is_open_ended { MAX_TRIALS } else { settings.count("draws")? };
-    let (mut values, shown) = pilot(&model, context)?;
+    let trials = (2_000_000 / model.detailed.cost()).clamp(1, 4096);
+    let mut pilot =
+        pilot::columns(&model.detailed, &[VALUE, model.shown_output(0)], trials, context)?;
     let estimate = Estimate {
         truth: settings.read_optional("truth", expr::constant)?,
         control_mean: model
             .has_control
             .then(|| settings.read("control-mean", expr::constant))
             .transpose()?,
-        centre: order::quantile(&mut values, 0.5),
-        bins: Bins::covering(&shown, model.threshold.as_slice()),
+        centre: order::quantile(&mut pilot[0], 0.5),
+        bins: Bins::covering(&pilot[1], model.threshold.as_slice()),
         precision,
         model,
     };
     Ok(Independent::boxed(estimate, total, context))
-}
-
-/// Some trials' values and shown quantities, from which to fix the centre and the bins.
-fn pilot(model: &Model, context: &Context) -> Result<(Vec<f64>, Vec<f64>)> {
-    let wanted = (2_000_000 / model.detailed.cost()).clamp(1, 4096);
-    let (mut outcomes, mut stream) =
-        (Outcomes::new(&model.detailed), Stream::aside(context.seed, 0));
-    let (mut values, mut shown) = (Vec::new(), Vec::new());
-    while values.len() < wanted {
-        outcomes.simulate(&mut stream, &context.task);
-        context.task.check()?;
-        values.extend_from_slice(outcomes.column(0));
-        shown.extend_from_slice(outcomes.column(model.shown_output(0)));
-    }
-    Ok((values, shown))
 }
 
 struct Estimate {

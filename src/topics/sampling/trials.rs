@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::engine::trials::{Progress, Trials};
 use crate::engine::{Context, Settings};
 use crate::error::Result;
-use crate::expr::{self, Compiler, Machine, Outcomes, Program};
+use crate::expr::{self, Machine, Outcomes, Program};
 use crate::math::sums::count_of;
 use crate::random::Stream;
 use crate::random::law::Law;
@@ -15,7 +15,9 @@ use crate::report::{Report, Value};
 use crate::stats::order::quantile;
 use crate::stats::{Bins, Comoments, Extremes, Fences, First, Histogram, Moments, Z_95};
 use crate::task::Task;
-use crate::{merge_fields, refuse, vectorized};
+use crate::topics::pilot;
+use crate::topics::population::Population;
+use crate::{merge_fields, vectorized};
 
 /// The trials whose tails are examined.
 const EXAMINED: u64 = 100_000;
@@ -93,21 +95,10 @@ impl Summary {
 
 impl Sampling {
     pub fn read(settings: &Settings, context: &Context) -> Result<Self> {
-        let (n, mut compiler) = (settings.count("n")? as usize, Compiler::new(context.memory));
-        compiler.bind_number("n", n as f64);
-        let (nodes, population) = settings.read("population", |text| compiler.fixed_law(text))?;
-        compiler.bind_number("mu", population.mean());
-        compiler.bind_number("sigma", population.variance().sqrt());
+        let Population { law: population, nodes, n, mut compiler, truth } =
+            Population::read(settings, context)?;
         let reference =
             settings.read_optional("reference", |text| Ok(compiler.fixed_law(text)?.1))?;
-        let truth = settings.read_optional("truth", |text| {
-            let id = compiler.scalar(&expr::parse(text)?)?.id;
-            match compiler.graph.as_number(id) {
-                Some(truth) if truth.is_finite() => Ok(truth),
-                _ => refuse!("--truth must be a finite number, and `{text}` is not"),
-            }
-        })?;
-
         let sample = compiler.draw(&nodes, n)?;
         compiler.may_draw = true;
         let (mut texts, mut outputs) = (Vec::new(), Vec::new());
@@ -122,7 +113,7 @@ impl Sampling {
         landmarks.extend(reference.iter().flat_map(|law| [0.02, 0.98].map(|p| law.quantile(p))));
         outputs.push(sample);
         Ok(Self {
-            statistics: pilot(&program, texts, &landmarks, context)?,
+            statistics: statistics(&program, texts, &landmarks, context)?,
             reference: reference.map(|law| {
                 let fences = Fences::new(|p| law.quantile(p), |x| law.cdf(x));
                 (law, fences)
@@ -161,23 +152,16 @@ impl Sampling {
 }
 
 /// Places each statistic's bins and centre by a short run of its own.
-fn pilot(
+fn statistics(
     program: &Program,
     texts: Vec<String>,
     landmarks: &[f64],
     context: &Context,
 ) -> Result<Vec<Statistic>> {
     let trials = (4_000_000 / program.cost()).clamp(4, 4096);
-    let (mut outcomes, mut stream) = (Outcomes::new(program), Stream::aside(context.seed, 0));
-    let mut columns = vec![Vec::new(); texts.len()];
-    for _ in 0..trials.div_ceil(program.block_len()) {
-        outcomes.simulate(&mut stream, &context.task);
-        context.task.check()?;
-        for (output, column) in columns.iter_mut().enumerate() {
-            column.extend_from_slice(&finite(outcomes.column(output)));
-        }
-    }
+    let columns = pilot::columns(program, &[0, 1][..texts.len()], trials, context)?;
     let statistic = |(output, (text, mut values)): (usize, (String, Vec<f64>))| {
+        values.retain(|value| value.is_finite());
         let mut landmarks = if output == 0 { landmarks.to_vec() } else { Vec::new() };
         let moments = Moments::of(&values);
         if trials < 500 {
