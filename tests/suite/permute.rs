@@ -57,9 +57,10 @@ fn three_samples_can_be_pooled() {
 /// One of the ten differences is 0 and the rest are positive.
 #[test]
 fn swapping_pairs_is_flipping_their_signs() {
-    report("permute --example paired").assert_near("p_value", 4.0 / 1024.0, 0.0);
+    let pairs = report("permute --example paired");
+    assert!(!pairs.assert_near("p_value", 4.0 / 1024.0, 0.0).has_note("sign-flips"));
     let differences = "permute 'd = c(1.2, 2.4, 1.3, 1.3, 0, 1, 1.8, 0.8, 4.6, 1.4)' --scheme swap";
-    report(differences).assert_near("p_value", 4.0 / 1024.0, 0.0);
+    assert!(report(differences).assert_near("p_value", 4.0 / 1024.0, 0.0).has_note("sign-flips"));
 }
 
 /// Of the 780 pairs from 1 to 40, 400 sum to 41 or more.

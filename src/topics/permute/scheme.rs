@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::engine::{Context, Settings};
 use crate::error::{Error, Result};
 use crate::random::Stream;
+use crate::report::Note;
 use crate::resample::{
     Arrangements, Batch, Data, Deals, Estimator, Evaluator, Shuffler, Shuffling, Sides,
 };
@@ -49,7 +50,7 @@ impl Scheme {
         };
         let layout = if name == "pool" { Layout::Apart } else { Layout::Rows };
         let remedy = "if they are separate samples, use --scheme pool";
-        let subject = Subject::load(settings, context, layout, &fallback, remedy)?;
+        let mut subject = Subject::load(settings, context, layout, &fallback, remedy)?;
         let columns: Vec<_> = subject.samples.iter().flat_map(|sample| &sample.columns).collect();
         let word = columns.iter().find(|column| matches!(column.1, Meaning::Words(_)));
         let fault = match (name, columns.len(), word) {
@@ -65,7 +66,15 @@ impl Scheme {
             ("pool", ..) => {
                 "pool needs a statistic of two columns, or --value and --group".to_owned()
             }
-            (_, 1 | 2, _) => return Ok((Self::Swap, subject)),
+            (_, 1, _) => {
+                let message = format!(
+                    "The statistic uses only `{}`, so swap flips its signs, which tests that it is symmetric about 0. To swap pairs, name both columns.",
+                    columns[0].0
+                );
+                subject.notes.push(Note { code: "sign-flips", message });
+                return Ok((Self::Swap, subject));
+            }
+            (_, 2, _) => return Ok((Self::Swap, subject)),
             _ => {
                 "swap needs a statistic of two columns, or of one column of differences".to_owned()
             }
