@@ -87,7 +87,6 @@ impl Parser<'_> {
                 items.extend(self.items(list, depth + 1)?);
             } else if let Some(arguments) = inside("rep(", ')') {
                 items.extend(self.repeated(arguments, depth + 1)?);
-                self.check_length(items.len() as f64)?;
             } else if let Some((from, to)) = word.split_once(':').filter(|_| !word.contains('(')) {
                 let (from, to) = (self.number(from)?, self.number(to)?);
                 self.check_length(items.len() as f64 + (to - from).abs())?;
@@ -96,6 +95,7 @@ impl Parser<'_> {
             } else {
                 items.push(Ok(self.number(word)?));
             }
+            self.check_length(items.len() as f64)?;
         }
         Ok(items)
     }

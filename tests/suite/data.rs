@@ -168,6 +168,14 @@ fn values_may_be_typed_in_place() {
     assert_eq!(named("x = c(1, 4.O)").unwrap_err().place.unwrap().1, 9..12);
 }
 
+#[test]
+fn nested_typed_lists_count_towards_one_limit() {
+    let small = ReadOptions { memory: 1000, ..ReadOptions::default() };
+    let read = |source| data::read(source, &small, &Task::default());
+    assert_eq!(read("x = c(c(1:100))").unwrap().rows(), 100);
+    assert!(read("x = c(c(1:100), c(1:100))").unwrap_err().message.contains("--memory"));
+}
+
 /// The workbook has a sheet of notes, and two of numbers under a title.
 #[test]
 fn a_workbook_is_read_by_sheet() {
