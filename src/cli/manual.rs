@@ -4,6 +4,7 @@ use clap::{Arg, Command};
 use roff::{Roff, bold, italic, roman};
 
 use super::commands::{self, EXIT_STATUSES};
+use crate::data::{BUNDLED, Bundled};
 use crate::topics::{self, TOPICS};
 
 const DESCRIPTION: &str = "With no command, buffon opens an explorer with a tab for each topic; \
@@ -54,6 +55,13 @@ pub fn page() -> String {
             page.text([roman(example.about)]).control("br", []);
             page.text([roman(commands::example_line(topic, example))]);
         }
+    }
+
+    page.control("SH", ["BUNDLED DATA"]);
+    for Bundled { name, description, credit, .. } in BUNDLED {
+        page.control("TP", [])
+            .text([bold(*name)])
+            .text([roman(format!("{description}. {credit}."))]);
     }
 
     page.control("SH", ["ENVIRONMENT"]);

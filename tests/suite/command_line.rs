@@ -73,6 +73,7 @@ fn help_the_man_page_and_completions_know_every_setting_and_example() {
         String::from_utf8(output.stdout).unwrap().replace("\\-", "-")
     };
     let (man, completions) = (text("man"), text("completions zsh"));
+    assert!(man.contains("Proschan (1963)"), "the bundled data have lost their credits");
     for topic in buffon::topics::TOPICS {
         let help = text(&format!("{} --help", topic.name));
         let flags = (topic.settings)().into_iter().filter(|each| !each.is_positional);
