@@ -124,6 +124,24 @@ fn a_shell_reproduces_a_command_with_any_characters_in_it() {
     }
 }
 
+/// Sixteen of any of these samples would pass the cap.
+#[cfg(target_os = "linux")]
+#[test]
+fn fewer_threads_work_at_once_where_memory_is_short() {
+    let folder = Folder::new();
+    for line in [
+        "estimate 'X ~ uniform(0, 1)[1e7]; mean(X)'",
+        "sampling --population 'uniform(0, 1)' --n 1e7",
+        "power --test t --population 'uniform(0, 1)' --n 1e7",
+        "coverage --population 'uniform(0, 1)' --n 1e7 --intervals student",
+    ] {
+        let line = format!("{line} --draws 16 --seed 1");
+        let capped = format!("ulimit -d 1000000; buffon run {line} --threads 16 --format json");
+        let plain = folder.report(&format!("{line} --threads 1"));
+        assert_eq!(crate::support::report_of(&shell(&folder, &capped)), plain);
+    }
+}
+
 /// macOS does not let these limits be lowered so far.
 #[cfg(target_os = "linux")]
 #[test]

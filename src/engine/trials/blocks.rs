@@ -63,6 +63,8 @@ pub struct Blocks<T: Trials> {
     pub seed: u64,
     pub len: u64,
     pub figures: bool,
+    /// How many blocks the memory has room for.
+    pub room: u64,
     pub spare: Mutex<Vec<T::Block>>,
 }
 
@@ -109,7 +111,11 @@ impl<T: Trials> Blocks<T> {
         task: &Task,
     ) -> impl Iterator<Item = Addition<T>> + use<T> {
         let count = indices.end - indices.start;
-        let share = (count / (32 * rayon::current_num_threads() as u64)).max(1);
+        let threads = rayon::current_num_threads() as u64;
+        // A share holds one block at a time.
+        let share =
+            if self.room < threads { count.div_ceil(self.room) } else { count / (32 * threads) };
+        let share = share.max(1);
         let shares: Vec<Vec<_>> = (0..count.div_ceil(share) as usize)
             .into_par_iter()
             .with_max_len(1)

@@ -27,10 +27,19 @@ impl<T: Trials> Independent<T> {
     /// Blocks between two merges, for each thread.
     const BATCH: u64 = 512;
 
+    /// For blocks that are small.
     pub fn boxed(trials: T, total: u64, context: &Context) -> Box<dyn Simulation> {
+        Self::holding(0.0, trials, total, context)
+    }
+
+    /// For blocks that each hold some f64 values. Only as many threads work at once as the memory
+    /// has room for, and at least one.
+    pub fn holding(values: f64, trials: T, total: u64, context: &Context) -> Box<dyn Simulation> {
+        let Context { seed, figures, memory, .. } = *context;
         let (len, spare) = (trials.block_len().max(1) as u64, Mutex::default());
+        let room = ((memory as f64 / (8.0 * values)) as u64).max(1);
         Box::new(Self {
-            blocks: Blocks { trials, seed: context.seed, len, figures: context.figures, spare },
+            blocks: Blocks { trials, seed, len, figures, room, spare },
             total,
             steps: 0,
             whole: Summary {
@@ -53,8 +62,18 @@ impl<T: Trials> Independent<T> {
         self.open.is_some()
     }
 
+    /// Frees the open block for other work.
+    fn close(&mut self) {
+        if let Some((_, block)) = self.open.take() {
+            self.blocks.give_back(block);
+        }
+    }
+
     /// Merges the whole blocks before block `end`.
     fn merge_up_to(&mut self, end: u64, task: &Task) {
+        if self.steps / self.blocks.len < end && !self.is_enough {
+            self.close();
+        }
         let Blocks { trials, len, figures, .. } = &self.blocks;
         let threads = rayon::current_num_threads() as u64;
         while self.steps / len < end && !self.is_enough && !task.is_cancelled() {
@@ -129,6 +148,7 @@ impl<T: Trials> Simulation for Independent<T> {
     }
 
     fn save(&mut self, sink: &mut dyn RowSink, task: &Task) -> Result<()> {
+        self.close();
         let Blocks { trials, len, .. } = &self.blocks;
         sink.header(&[vec!["trial".to_owned()], trials.columns()].concat())?;
         let (mut block, mut cells) = (self.blocks.take(), Vec::new());

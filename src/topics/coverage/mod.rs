@@ -101,5 +101,6 @@ fn settings() -> Vec<Setting> {
 }
 
 fn build(settings: &Settings, context: &Context) -> Result<Box<dyn Simulation>> {
-    Ok(Independent::boxed(Study::read(settings, context)?, settings.count("draws")?, context))
+    let study = Study::read(settings, context)?;
+    Ok(Independent::holding(study.values_held, study, settings.count("draws")?, context))
 }

@@ -105,6 +105,8 @@ pub struct Study {
     /// Draws the samples of a block, end to end.
     pub draws: Program,
     pub block_len: usize,
+    /// The values that a block holds.
+    pub values_held: f64,
 }
 
 impl Study {
@@ -130,9 +132,10 @@ impl Study {
         let [prepared, own] = estimator.values_held(n);
         let resampling =
             if methods.is_empty() { 0.0 } else { 4.0 * (prepared + own + resamples as f64) };
-        let held =
-            (draws.values_held() as f64 + resampling) * (rayon::current_num_threads() + 1) as f64;
-        context.hold(held, "the samples and their replicates").map_err(|error| error.of("n"))?;
+        let values_held = draws.values_held() as f64 + resampling;
+        context
+            .hold(values_held, "the samples and their replicates")
+            .map_err(|error| error.of("n"))?;
 
         let jackknife = methods.contains(&Method::Bca).then(|| compile(&compiler, &source, n - 1));
         let is_classical = |_: &Known| methods.len() < intervals.len();
@@ -150,6 +153,7 @@ impl Study {
             estimator,
             draws,
             block_len,
+            values_held,
         })
     }
 }

@@ -116,6 +116,8 @@ fn settings() -> Vec<Setting> {
 
 fn build(settings: &Settings, context: &Context) -> Result<Box<dyn Simulation>> {
     let model = Model::compile(settings, context)?;
+    let held = model.values_held();
+    context.hold(held, "the samples being drawn").map_err(|error| error.of("model"))?;
     let precision = settings.number("precision").ok();
     let is_open_ended = precision.is_some() && settings.given("draws").is_empty();
     let total = if is_open_ended { MAX_TRIALS } else { settings.count("draws")? };
@@ -133,7 +135,7 @@ fn build(settings: &Settings, context: &Context) -> Result<Box<dyn Simulation>> 
         precision,
         model,
     };
-    Ok(Independent::boxed(estimate, total, context))
+    Ok(Independent::holding(held, estimate, total, context))
 }
 
 struct Estimate {

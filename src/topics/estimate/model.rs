@@ -46,9 +46,6 @@ impl Model {
         let is_reduced = is_weighted || has_control || copies.len() > 1;
         let mut outputs = tallied(&mut compiler, &copies, is_weighted, is_reduced);
         let (program, tallied_outputs) = (Program::new(&compiler.graph, &outputs), outputs.len());
-        let held = program.values_held() as f64 * (rayon::current_num_threads() + 2) as f64;
-        context.hold(held, "the samples being drawn").map_err(|error| error.of("model"))?;
-
         keep_listed(&mut copies, &compiler.graph, &outputs);
         let mut shown = (String::new(), None);
         for copy in &mut copies {
@@ -72,6 +69,11 @@ impl Model {
             notes: copies[0].notes.clone(),
             tallied_outputs,
         })
+    }
+
+    /// The values that a block holds, once its details are made.
+    pub fn values_held(&self) -> f64 {
+        (self.program.values_held() + self.detailed.values_held()) as f64
     }
 
     /// Whether any variance reduction is in use.

@@ -22,7 +22,8 @@ pub static TOPIC: Topic = Topic {
     settings,
     examples: EXAMPLES,
     build: |settings, context| {
-        Ok(Independent::boxed(Study::read(settings, context)?, settings.count("draws")?, context))
+        let study = Study::read(settings, context)?;
+        Ok(Independent::holding(study.values_held(), study, settings.count("draws")?, context))
     },
 };
 

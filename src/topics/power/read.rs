@@ -64,9 +64,7 @@ impl Study {
         }
         let largest = study.sizes.iter().map(|size| size.n + size.n2).max().unwrap_or(1);
         study.lanes = Batch::width(largest);
-        let programs = study.sizes.iter().flat_map(|size| &size.samplers);
-        let held: usize = programs.map(|program| program.values_held() / program.lanes()).sum();
-        context.hold((held * study.lanes) as f64, "the samples").map_err(|error| error.of("n"))?;
+        context.hold(study.values_held(), "the samples").map_err(|error| error.of("n"))?;
         Ok(study)
     }
 

@@ -45,6 +45,13 @@ pub struct Point {
 }
 
 impl Study {
+    /// The values that a block holds.
+    pub fn values_held(&self) -> f64 {
+        let programs = self.sizes.iter().flat_map(|size| &size.samplers);
+        let held: usize = programs.map(|program| program.values_held() / program.lanes()).sum();
+        (held * self.lanes) as f64
+    }
+
     /// What is added to x at an effect.
     pub fn shift(&self, effect: usize) -> f64 {
         if self.is_shift { self.effects[effect] } else { 0.0 }

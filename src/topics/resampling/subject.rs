@@ -59,9 +59,13 @@ impl Subject {
     ) -> Result<(Arc<Estimator>, Estimate)> {
         let estimator = self.compile(0, 0)?;
         let [shared, own] = estimator.values_held(estimator.rows());
-        let threads = (rayon::current_num_threads() + 1) as f64;
-        let held = 2.0 * shared + threads * (own + copies as f64 * shared);
-        context.hold(held, "the data being resampled").map_err(|error| error.of("data"))?;
+        let held =
+            |threads: usize| 2.0 * shared + (threads + 1) as f64 * (own + copies as f64 * shared);
+        let hold = |threads| context.hold(held(threads), "the data being resampled");
+        hold(rayon::current_num_threads()).map_err(|error| {
+            let remedy = if hold(1).is_ok() { "; raise it, or lower --threads" } else { "" };
+            Error::new(error.message + remedy).of("data")
+        })?;
         let is_moved =
             |sample: &Members| sample.rows.as_ref().is_some_and(|rows| !rows.is_sorted());
         if !estimator.is_symmetric() && self.samples.iter().any(is_moved) {

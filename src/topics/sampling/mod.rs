@@ -18,8 +18,10 @@ pub static TOPIC: Topic = Topic {
     settings,
     examples: EXAMPLES,
     build: |settings, context| {
-        Ok(Independent::boxed(
-            Sampling::read(settings, context)?,
+        let sampling = Sampling::read(settings, context)?;
+        Ok(Independent::holding(
+            sampling.values_held(),
+            sampling,
             settings.count("draws")?,
             context,
         ))

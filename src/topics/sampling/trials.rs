@@ -126,6 +126,11 @@ impl Sampling {
         })
     }
 
+    /// The values that a block holds.
+    pub fn values_held(&self) -> f64 {
+        self.program.values_held() as f64
+    }
+
     /// The sample behind one trial of a block, drawn again.
     pub fn sample(&self, block: &Block, index: usize, task: &Task) -> Vec<f64> {
         let (lanes, mut stream) = (self.program.lanes(), block.start.clone());
