@@ -1,17 +1,14 @@
 //! The body of a table, read into columns a chunk of lines at a time, in parallel.
 
-use std::sync::Arc;
-
 use csv::ByteRecord;
 use rayon::prelude::*;
 
-use super::cell::{Cell, is_missing, plain_number, quoted, trim};
-use super::column::{Column, Kind};
-use super::layout::{Field, Layout};
+use super::cell::trim;
+use super::layout::Layout;
 use super::options::{Separator, check_memory};
+use super::piece::{Piece, join};
 use super::records::{Chunk, Records, chunks, is_comment};
 use super::table::{Lines, Table};
-use super::words::Words;
 use crate::error::Result;
 use crate::refuse;
 use crate::task::Task;
@@ -49,10 +46,19 @@ pub(super) fn read(
         text.shrink_to_fit();
         task.set_progress((1.0 + 2.0 * parts.len() as f64 / shapes.len() as f64) / 3.0);
     }
+    assemble(name, parts.into_iter().rev(), layout, task)
+}
+
+/// The parts come in order, so that the error reported is the first in the file.
+fn assemble(
+    name: &str,
+    parts: impl Iterator<Item = Result<Part>>,
+    layout: &Layout,
+    task: &Task,
+) -> Result<Table> {
     let (mut lines, mut commented) = (Lines::default(), Vec::new());
     let mut pieces: Vec<Vec<Piece>> = layout.fields.iter().map(|_| Vec::new()).collect();
-    // In order, so that the error reported is the first in the file.
-    for part in parts.into_iter().rev() {
+    for part in parts {
         let part = part?;
         lines.append(&part.lines);
         commented.extend(part.commented);
@@ -83,6 +89,11 @@ struct Part {
 }
 
 impl Part {
+    fn empty(chunk: &Chunk, layout: &Layout) -> Self {
+        let pieces = layout.fields.iter().map(|field| Piece::new(field, chunk.lines)).collect();
+        Self { pieces, lines: Lines::default(), commented: Vec::new() }
+    }
+
     fn read(
         name: &str,
         chunk: &Chunk,
@@ -90,10 +101,7 @@ impl Part {
         ends_in_quote: bool,
         task: &Task,
     ) -> Result<Self> {
-        let room = |field: &Field| Vec::with_capacity(if field.numeric { chunk.lines } else { 0 });
-        let piece = |field| Piece { values: room(field), ..Piece::default() };
-        let mut pieces: Vec<Piece> = layout.fields.iter().map(piece).collect();
-        let (mut lines, mut commented) = (Lines::default(), Vec::new());
+        let Self { mut pieces, mut lines, mut commented } = Self::empty(chunk, layout);
         let mut records = Records::new(chunk.text, layout.separator, chunk.lines_above);
         while let Some(line) = records.advance() {
             task.check()?;
@@ -153,95 +161,4 @@ fn check_record(
         return Ok(());
     };
     refuse!("line {line} of {name} has {found} fields where the table has {wanted}; {remedy}")
-}
-
-/// The cells of one column in one chunk.
-#[derive(Default)]
-struct Piece {
-    rows: usize,
-    /// NaN where a cell is not a number. Empty in a column of text.
-    values: Vec<f64>,
-    words: Words,
-    empty: usize,
-    /// The length of the latest run of empty cells, and the row after it.
-    empty_run: (usize, usize),
-}
-
-impl Piece {
-    #[inline]
-    fn push(&mut self, cell: &[u8], field: &Field) {
-        if field.numeric {
-            let plain = plain_number(cell.trim_ascii_start(), field.decimal);
-            let value = plain.unwrap_or_else(|| self.other(cell, field));
-            self.values.push(value);
-        } else {
-            self.other(cell, field);
-        }
-        self.rows += 1;
-    }
-
-    fn other(&mut self, cell: &[u8], field: &Field) -> f64 {
-        // Text is cut only at ASCII bytes, so every cell is still UTF-8.
-        let text = trim(str::from_utf8(cell).unwrap_or_default());
-        let is_word = !field.numeric && !text.is_empty() && !is_missing(text);
-        match if is_word { Cell::Text } else { Cell::of(text, field.decimal) } {
-            Cell::Number(value) => return value,
-            Cell::Missing => {}
-            Cell::Empty => {
-                self.empty += 1;
-                self.empty_run = (self.trailing_empty() + 1, self.rows + 1);
-            }
-            Cell::Text => self.words.set(self.rows, text),
-        }
-        f64::NAN
-    }
-
-    fn trailing_empty(&self) -> usize {
-        if self.empty_run.1 == self.rows { self.empty_run.0 } else { 0 }
-    }
-}
-
-fn join(source: &str, field: &Field, pieces: Vec<Piece>, lines: &Lines) -> Column {
-    let length = own_length(&pieces, lines.rows());
-    let (mut words, mut start) = (Words::default(), 0);
-    for piece in &pieces {
-        words.append(start, &piece.words);
-        start += piece.rows;
-    }
-    // Each piece is freed as soon as it has been copied.
-    let mut read = pieces.into_iter().flat_map(|piece| piece.values);
-    let values: Arc<[f64]> = (0..if field.numeric { length } else { 0 })
-        .map(|_| read.next().unwrap_or(f64::NAN))
-        .collect();
-    let numbers = || values.iter().filter(|value| !value.is_nan()).count();
-    let mostly_numbers = field.numeric && (words.count == 0 || numbers() >= words.count);
-    let is_at_fault =
-        |(_, word): &(usize, &str)| field.numeric || !Cell::of_either(word).is_number();
-    let typo = words.iter().find(is_at_fault).map(|(row, word)| {
-        format!("{}: {}", field.place(source, lines.of(row)), not_a_number(word, mostly_numbers))
-    });
-    let kind = if mostly_numbers { Kind::Numeric } else { Kind::Text };
-    Column::mixed(&field.name, kind, length, values, words)
-        .with_fault(field.ambiguity(source).or(typo))
-}
-
-fn not_a_number(text: &str, among_numbers: bool) -> String {
-    let remedy = match Cell::of_either(text) {
-        Cell::Number(_) => "its decimal mark differs from the rest; correct it, or give --decimal",
-
-        _ if among_numbers => "correct it, or write NA if it is missing",
-        _ => "the column holds text",
-    };
-    format!("{} is not a number; {remedy}", quoted(text))
-}
-
-/// A column with no gaps that ends at least two rows early is shorter than the table. Otherwise
-/// its empty cells are missing values.
-fn own_length(pieces: &[Piece], rows: usize) -> usize {
-    let empty: usize = pieces.iter().map(|piece| piece.empty).sum();
-    let trailing = pieces.iter().fold(0, |run, piece| match piece.trailing_empty() {
-        all if all == piece.rows => run + all,
-        some => some,
-    });
-    if trailing == empty && (2..rows).contains(&trailing) { rows - trailing } else { rows }
 }

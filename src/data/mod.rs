@@ -13,6 +13,7 @@ mod columns;
 mod header;
 mod layout;
 mod options;
+mod piece;
 mod records;
 mod separator;
 mod source;
