@@ -1,7 +1,7 @@
 //! One column of a table. Each cell holds a number, a word or nothing.
 
 use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::cell::printable;
 use super::words::{Factor, Words};
@@ -14,6 +14,9 @@ pub enum Kind {
     Text,
 }
 
+/// Gathered only when asked for, since a run seldom uses every column of a file.
+type Values = LazyLock<Arc<[f64]>, Box<dyn FnOnce() -> Arc<[f64]> + Send>>;
+
 /// Cheap to clone.
 #[derive(Clone, Debug)]
 pub struct Column {
@@ -21,7 +24,7 @@ pub struct Column {
     kind: Kind,
     length: usize,
     /// NaN where a cell is not a number, and empty if none is.
-    values: Arc<[f64]>,
+    values: Arc<Values>,
     words: Arc<Words>,
     /// Coded only when asked for, since a column of a million names is seldom used.
     factor: Arc<OnceLock<Factor>>,
@@ -32,7 +35,7 @@ pub struct Column {
 impl Column {
     /// NaN is a missing value.
     pub fn numeric(name: &str, values: Arc<[f64]>) -> Self {
-        Self::mixed(name, Kind::Numeric, values.len(), values, Words::default())
+        Self::mixed(name, Kind::Numeric, values.len(), || values, Words::default())
     }
 
     /// A column of TRUE and FALSE is numeric too.
@@ -40,11 +43,12 @@ impl Column {
         name: &str,
         kind: Kind,
         length: usize,
-        values: Arc<[f64]>,
+        values: impl FnOnce() -> Arc<[f64]> + Send + 'static,
         words: Words,
     ) -> Self {
         let kind = if is_logical(&words) { Kind::Numeric } else { kind };
         let (name, words) = (name.to_owned(), Arc::new(words));
+        let values = Arc::new(Values::new(Box::new(values)));
         Self { name, kind, length, values, words, factor: Arc::default(), fault: None }
     }
 
@@ -84,7 +88,7 @@ impl Column {
         }
         match &self.fault {
             Some(fault) => Err(Error::new(fault)),
-            None if self.kind == Kind::Numeric => Ok(Arc::clone(&self.values)),
+            None if self.kind == Kind::Numeric => Ok(Arc::clone(&**self.values)),
             None => Err(Error::new(format!("column `{}` holds text, not numbers", self.name))),
         }
     }
@@ -142,7 +146,7 @@ impl Column {
         } else {
             values
         };
-        Self::mixed(&self.name, self.kind, length, values, words)
+        Self::mixed(&self.name, self.kind, length, || values, words)
             .with_fault(self.fault.clone().filter(|_| !is_mended))
     }
 }

@@ -1,4 +1,7 @@
 //! The body of a table, read into columns a chunk of lines at a time, in parallel.
+//!
+//! A chunk of plain rows is split and parsed in one pass, which is quicker than the csv crate and
+//! then a parser. Any other chunk goes to the csv crate.
 
 use csv::ByteRecord;
 use rayon::prelude::*;
@@ -39,9 +42,10 @@ pub(super) fn read(
             Chunk { text, lines_above, lines }
         };
         let chunks: Vec<Chunk> = batch.iter().rev().map(cut).collect();
-        parts.par_extend(
-            chunks.par_iter().map(|chunk| Part::read(name, chunk, layout, ends_in_quote, task)),
-        );
+        parts.par_extend(chunks.par_iter().map(|chunk| match Part::read_plain(chunk, layout) {
+            Some(part) => Ok(part),
+            None => Part::read(name, chunk, layout, ends_in_quote, task),
+        }));
         text.truncate(rest.len());
         text.shrink_to_fit();
         task.set_progress((1.0 + 2.0 * parts.len() as f64 / shapes.len() as f64) / 3.0);
@@ -92,6 +96,31 @@ impl Part {
     fn empty(chunk: &Chunk, layout: &Layout) -> Self {
         let pieces = layout.fields.iter().map(|field| Piece::new(field, chunk.lines)).collect();
         Self { pieces, lines: Lines::default(), commented: Vec::new() }
+    }
+
+    /// `None` unless each line is a row with a cell for every column, and nothing is quoted.
+    fn read_plain(chunk: &Chunk, layout: &Layout) -> Option<Self> {
+        let mut rest = chunk.text.as_bytes();
+        let mark = match layout.separator {
+            _ if memchr::memchr(b'"', rest).is_some() => return None,
+            Separator::Byte(mark @ (b',' | b';' | b'|' | b'\t')) => mark,
+            Separator::None => b'\n',
+            _ => return None,
+        };
+        let mut part = Self::empty(chunk, layout);
+        for line in 1..=chunk.lines {
+            // So starts neither a comment nor an empty row.
+            rest.first().filter(|first| first.is_ascii_alphanumeric() || **first == b'-')?;
+            let mut end = mark;
+            for (index, (piece, field)) in part.pieces.iter_mut().zip(&layout.fields).enumerate() {
+                if index > 0 && end == b'\n' {
+                    return None;
+                }
+                (end, rest) = piece.push_first(rest, mark, field)?;
+            }
+            (end == b'\n').then(|| part.lines.push(chunk.lines_above + line))?;
+        }
+        rest.is_empty().then_some(part)
     }
 
     fn read(

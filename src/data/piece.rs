@@ -1,10 +1,9 @@
 //! A column while it is read: its cells in each chunk of lines, and those pieces joined.
 
-use std::sync::Arc;
-
 use super::cell::{Cell, is_missing, plain_number, quoted, trim};
 use super::column::{Column, Kind};
 use super::layout::Field;
+use super::options::Decimal;
 use super::table::Lines;
 use super::words::Words;
 
@@ -37,6 +36,31 @@ impl Piece {
         self.rows += 1;
     }
 
+    /// Pushes the cell that a text with no quotes starts with. Gives the byte that ends it, which is
+    /// `mark` or a line feed, and the text after that.
+    #[inline]
+    pub fn push_first<'a>(
+        &mut self,
+        text: &'a [u8],
+        mark: u8,
+        field: &Field,
+    ) -> Option<(u8, &'a [u8])> {
+        let is_end = |byte: &u8| *byte == mark || *byte == b'\n';
+        if field.numeric
+            && field.decimal == Decimal::Point
+            && let Ok((value, length)) = fast_float2::parse_partial(text)
+            && let [end, rest @ ..] = &text[length..]
+            && is_end(end)
+        {
+            self.values.push(value);
+            self.rows += 1;
+            return Some((*end, rest));
+        }
+        let length = text.iter().position(is_end)?;
+        self.push(&text[..length], field);
+        Some((text[length], &text[length + 1..]))
+    }
+
     fn other(&mut self, cell: &[u8], field: &Field) -> f64 {
         // Text is cut only at ASCII bytes, so every cell is still UTF-8.
         let text = trim(str::from_utf8(cell).unwrap_or_default());
@@ -66,12 +90,8 @@ pub(super) fn join(source: &str, field: &Field, pieces: Vec<Piece>, lines: &Line
         words.append(start, &piece.words);
         start += piece.rows;
     }
-    // Each piece is freed as soon as it has been copied.
-    let mut read = pieces.into_iter().flat_map(|piece| piece.values);
-    let values: Arc<[f64]> = (0..if field.numeric { length } else { 0 })
-        .map(|_| read.next().unwrap_or(f64::NAN))
-        .collect();
-    let numbers = || values.iter().filter(|value| !value.is_nan()).count();
+    let numbers =
+        || pieces.iter().flat_map(|piece| &piece.values).filter(|value| !value.is_nan()).count();
     let mostly_numbers = field.numeric && (words.count == 0 || numbers() >= words.count);
     let is_at_fault =
         |(_, word): &(usize, &str)| field.numeric || !Cell::of_either(word).is_number();
@@ -79,6 +99,13 @@ pub(super) fn join(source: &str, field: &Field, pieces: Vec<Piece>, lines: &Line
         format!("{}: {}", field.place(source, lines.of(row)), not_a_number(word, mostly_numbers))
     });
     let kind = if mostly_numbers { Kind::Numeric } else { Kind::Text };
+    let held = if field.numeric { length } else { 0 };
+    let pieces: Vec<Vec<f64>> = pieces.into_iter().map(|piece| piece.values).collect();
+    let values = move || {
+        // Each piece is freed as soon as it has been copied.
+        let mut read = pieces.into_iter().flatten();
+        (0..held).map(|_| read.next().unwrap_or(f64::NAN)).collect()
+    };
     Column::mixed(&field.name, kind, length, values, words)
         .with_fault(field.ambiguity(source).or(typo))
 }

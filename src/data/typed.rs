@@ -72,7 +72,7 @@ impl Parser<'_> {
         }
         let values = items.iter().map(|item| item.unwrap_or(f64::NAN)).collect();
         let kind = if words.count == 0 { Kind::Numeric } else { Kind::Text };
-        Ok(Column::mixed(name, kind, items.len(), values, words))
+        Ok(Column::mixed(name, kind, items.len(), || values, words))
     }
 
     /// The numbers and words of a list, with ranges, `c(…)` and `rep(…, times)` spelled out.

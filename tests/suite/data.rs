@@ -232,6 +232,25 @@ proptest! {
         }
     }
 
+    /// One quoted cell sends the whole chunk to the csv crate.
+    #[test]
+    fn plain_rows_read_as_quoted_ones_do(
+        rows in "([-1a]((1|2\\.5|e3|NA|nan|inf| |-|é|#){0,2},){2}(1|,|a|){0,2}\n){1,6}",
+        separator in "[,;\t]",
+    ) {
+        let options = ReadOptions {
+            separator: separator.parse().ok(),
+            header: Some(Header::Line(1)),
+            ..ReadOptions::default()
+        };
+        let [plain, quoted] = ["1", "\"1\""].map(|cell| {
+            let text = format!("x,y,z\n{rows}{cell},2,3\n").replace(',', &separator);
+            let table = read_with(text, &options).ok()?;
+            Some((table.preview(), table.line(table.rows() - 1)))
+        });
+        prop_assert_eq!(plain, quoted);
+    }
+
     #[test]
     fn written_numbers_come_back(
         rows in prop::collection::vec((-1e6..1e6_f64, -99..99_i32), 1..20),
