@@ -22,6 +22,7 @@ pub struct ChainFile {
     pub name: String,
     feed: Feed,
     follow: bool,
+    /// How many files share the memory.
     files: usize,
     pub state: State,
     pub contents: Contents,
@@ -193,14 +194,7 @@ impl ChainFile {
         let rows: Vec<&[f64]> =
             parts.iter().flat_map(|part| part.values.chunks(format.fields.len())).collect();
 
-        // The rest of the file is likely to be like this block.
-        let unread = self.feed.source().size().saturating_sub(self.feed.offset)
-            + self.feed.pending().len() as u64;
-        let to_come = if rows.len() < 2 {
-            0
-        } else {
-            (unread as f64 / text.len() as f64 * rows.len() as f64) as usize
-        };
+        let to_come = rows_to_come(&self.feed, text.len(), rows.len());
         let held: usize = chains.iter().map(|(_, draws)| draws.rows).sum();
         let expected = held + rows.len() + to_come;
         // Each thread diagnoses a parameter at a time, with about eight working copies of it.
@@ -239,6 +233,12 @@ impl ChainFile {
         }
         text
     }
+}
+
+/// The rows that are not read yet, if they are like the latest `rows`, which took `bytes`.
+fn rows_to_come(feed: &Feed, bytes: usize, rows: usize) -> usize {
+    let unread = feed.source().size().saturating_sub(feed.offset) + feed.pending().len() as u64;
+    if rows < 2 { 0 } else { (unread as f64 / bytes as f64 * rows as f64) as usize }
 }
 
 /// Refuses a chain whose rows are out of order, since every diagnostic depends on their order.

@@ -34,6 +34,20 @@ pub struct Chains {
     edition: u64,
 }
 
+/// What the lineup depends on in one file. Draws alone do not change it, so an idle watch costs
+/// nothing.
+#[derive(PartialEq)]
+struct Shape {
+    restarts: usize,
+    has_ended: bool,
+    has_format: bool,
+    chains: usize,
+    /// The chains that are past their warm-up.
+    started: usize,
+    /// As far as they matter: the first few tell a CODA chain file, and with an index all do.
+    rows: usize,
+}
+
 impl Chains {
     /// Each pattern is a path, perhaps with `*`, or `-`, or a bundled run. Nothing is read yet.
     pub fn open(
@@ -77,27 +91,27 @@ impl Chains {
         let outcomes: Vec<Result<()>> =
             due.into_par_iter().map(|file| file.read(options, files, task)).collect();
         if self.shape() != shape {
-            self.line_up(shape.iter().map(|file| file.0).sum())?;
+            self.line_up(shape.iter().map(|file| file.restarts).sum())?;
         }
         outcomes.into_iter().collect::<Result<()>>()?;
         self.check_for_draws()
     }
 
-    /// What the lineup depends on. Draws alone do not change it, so an idle watch costs nothing.
-    fn shape(&self) -> Vec<(usize, bool, bool, usize, usize)> {
+    fn shape(&self) -> Vec<Shape> {
         let index = self.files.iter().find_map(|file| file.contents.index.as_ref());
         let shape = |file: &ChainFile| {
             let contents = &file.contents;
             let started =
                 contents.chains.iter().filter(|(_, draws)| draws.rows > self.dropped(file)).count();
             let rows = index.map_or(file.rows().min(8), |index| index.lines() + file.rows());
-            (
-                file.restarts,
-                file.state == State::Ended,
-                contents.format.is_some(),
-                contents.chains.len() + started,
+            Shape {
+                restarts: file.restarts,
+                has_ended: file.state == State::Ended,
+                has_format: contents.format.is_some(),
+                chains: contents.chains.len(),
+                started,
                 rows,
-            )
+            }
         };
         self.files.iter().map(shape).collect()
     }
