@@ -1,12 +1,13 @@
 //! Tables as people really save them.
 
-use std::io::Write;
 use std::sync::Arc;
 
 use buffon::data::{self, BUNDLED, Decimal, Header, Kind, ReadOptions, Separator, Table};
 use buffon::error::Result;
 use buffon::task::Task;
 use proptest::prelude::*;
+
+use crate::support::{Folder, gzipped};
 
 fn read_with(bytes: impl AsRef<[u8]>, options: &ReadOptions) -> Result<Arc<Table>> {
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -80,10 +81,8 @@ fn encodings_and_gzip_are_undone() {
     let text = "größe,länge\n1.5,1\n2.5,2\n4,3\n8,4\n";
     let utf16: Vec<u8> =
         format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let mut zipped = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    zipped.write_all(text.as_bytes()).unwrap();
     let legacy = encoding_rs::WINDOWS_1252.encode(text).0.into_owned();
-    for bytes in [utf16, legacy, zipped.finish().unwrap(), text.replace('ö', "o\u{308}").into()] {
+    for bytes in [utf16, legacy, gzipped(text), text.replace('ö', "o\u{308}").into()] {
         assert_eq!(numbers(read(bytes), "Größe"), Ok(X.to_vec()));
     }
 }
@@ -265,7 +264,7 @@ proptest! {
 #[test]
 fn rows_are_chosen_by_date_and_never_left_out_silently() {
     let rows = "id,day,x,y\n1,2020-03-01,1,2\n2,2020-01-15,2,1\n#3,2020-04-01,9,9\n4,2020-02-01,4,5\n5,2021-01-01,7,\n6,2019-01-01,3,\n";
-    let folder = crate::support::Folder::new().with("a.csv", rows);
+    let folder = Folder::new().with("a.csv", rows);
     let late = folder.report("jackknife a.csv --stat 'mean(x)' --where 'day >= \"2020-02-01\"'");
     assert!(late.assert_near("estimate", 4.0, 0.0).has_note("left-out"));
     assert!(

@@ -1,8 +1,6 @@
 //! `diagnose` on finished files. Reference values are from R's posterior 1.4.
 
-use std::io::Write;
-
-use crate::support::{Folder, Report, refusal, report};
+use crate::support::{Folder, Report, gzipped, refusal, report};
 
 const STAN: &str = "tests/fixtures/stan";
 
@@ -88,12 +86,10 @@ fn max_rhat_sets_the_exit_status() {
 #[test]
 fn tables_give_the_same_however_they_are_saved() {
     let clean = format!("chain,x\n{}", rows(|chain, _, x| format!("{chain},{x}")));
-    let mut zipped = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    zipped.write_all(clean.as_bytes()).unwrap();
     let mut interleaved: Vec<&str> = clean.lines().skip(1).collect();
     interleaved = (0..40).map(|row| interleaved[row / 2 + 20 * (row % 2)]).collect();
     let variants: [Vec<u8>; 8] = [
-        zipped.finish().unwrap(),
+        gzipped(&clean),
         clean.trim_end().into(),
         clean.replace('\n', "\r").into(),
         format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect(),

@@ -2,7 +2,7 @@
 
 use buffon::math::special::normal_quantile;
 
-use crate::support::{Folder, refusal, report};
+use crate::support::{Folder, assert_refused, report};
 
 /// The quantiles of a normal law at the middles of `count` equal shares.
 fn quantiles(count: u32, mean: f64, sd: f64) -> impl Iterator<Item = f64> {
@@ -156,7 +156,7 @@ fn the_examples_show_what_they_say() {
 
 #[test]
 fn bad_input_is_refused_by_cause() {
-    for (line, cause) in [
+    let cases = [
         ("aircondit --components 13", "13 components are too many"),
         ("faithful --components 1.5", "from 1 to the limit"),
         ("'x = c(7, 7, 7, 7)'", "constant"),
@@ -171,8 +171,6 @@ fn bad_input_is_refused_by_cause() {
         ("'t = c(4, 2); s = c(1, 2)' --model censored --status s", "1 if observed"),
         ("--model abo --counts 1,2,3", "four counts"),
         ("--model linkage --counts 1,2,3,-4", "negative"),
-    ] {
-        let message = refusal(&format!("em {line}"));
-        assert!(message.contains(cause), "{line}: {message}");
-    }
+    ];
+    assert_refused("em", &cases);
 }

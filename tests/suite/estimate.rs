@@ -2,7 +2,7 @@
 
 use std::f64::consts::{E, PI};
 
-use crate::support::{Folder, refusal, report};
+use crate::support::{Folder, assert_refused, report};
 
 /// The standard error of a probability from a million draws.
 fn error_of(p: f64) -> f64 {
@@ -135,11 +135,7 @@ fn saved_draws_give_the_estimate() {
     let folder = Folder::new();
     let found = folder.report("estimate 'X ~ normal(0, 1); X > 1' --draws 5000 --save draws.csv");
     let saved = folder.read("draws.csv");
-    let rows: Vec<Vec<f64>> = saved
-        .lines()
-        .skip(1)
-        .map(|line| line.split(',').map(|cell| cell.parse().unwrap()).collect())
-        .collect();
+    let rows = folder.rows("draws.csv");
     assert!(
         saved.starts_with("trial,X,value\n")
             && rows.iter().all(|row| (row[1] > 1.0) == (row[2] == 1.0))
@@ -149,12 +145,11 @@ fn saved_draws_give_the_estimate() {
 
 #[test]
 fn bad_input_is_refused_with_its_cause() {
-    for (line, cause) in [
+    let cases = [
         ("'X ~ normal(0, 1); X' --control X", "--control-mean is needed"),
         ("'X ~ normal(0, 1); X' --importance 'Y ~ normal(1, 1)'", "draws no `Y`"),
         ("'X ~ poisson(1); X' --importance 'X ~ normal(1, 1)'", "discrete"),
         ("'X ~ normal(0, 1)[1e7]; max(X)' --memory 1e8", "--memory"),
-    ] {
-        assert!(refusal(&format!("estimate {line}")).contains(cause), "{line}");
-    }
+    ];
+    assert_refused("estimate", &cases);
 }

@@ -1,6 +1,6 @@
 //! The topics `generator` and `transform`. Simulated values are allowed 5 standard errors.
 
-use crate::support::{Folder, refusal, report};
+use crate::support::{Folder, assert_refused, refusal, report};
 
 #[test]
 fn generators_give_their_published_check_values() {
@@ -74,7 +74,7 @@ fn accept_reject_finds_the_least_bound() {
 
 #[test]
 fn what_is_no_law_is_refused() {
-    for (law, cause) in [
+    let cases = [
         ("--cdf 'sin(x)' --support 0,3", "decreases"),
         ("--cdf x --support 0,0.5", "from 0 to 1"),
         ("--quantile 'u * (1 - u)'", "monotone"),
@@ -92,8 +92,6 @@ fn what_is_no_law_is_refused() {
         ("--density 'dgamma(x, 2)' --envelope 'exponential(1)'", "no bound"),
         ("--density 1 --support 0,2 --envelope 'uniform(0, 1)'", "no bound"),
         ("--density 'x^-0.1' --support 0,1 --envelope 'uniform(0, 1)'", "no bound"),
-    ] {
-        let message = refusal(&format!("transform {law}"));
-        assert!(message.contains(cause), "{law}: {message}");
-    }
+    ];
+    assert_refused("transform", &cases);
 }

@@ -1,7 +1,7 @@
 //! The tests that use buffon from outside: one binary, with a module for each subject.
-mod data;
 
 mod command_line;
+mod data;
 mod diagnose;
 mod diagnostics;
 mod distributions;

@@ -1,6 +1,6 @@
 //! Finite chains against closed forms.
 
-use crate::support::{Folder, refusal, report};
+use crate::support::{Folder, assert_refused, report};
 
 #[test]
 fn visits_settle_on_the_stationary_law_within_their_error() {
@@ -51,7 +51,7 @@ fn the_saved_walk_is_the_one_that_was_counted() {
 
 #[test]
 fn bad_chains_are_refused_by_cause() {
-    for (flags, cause) in [
+    let cases = [
         ("'0.9,0.2; 0.5,0.5'", "row 1 sums to 1.1"),
         ("'1,0; -0.5,1.5'", "row 2 has `-0.5`"),
         ("'0.5,0.5'", "square"),
@@ -59,7 +59,6 @@ fn bad_chains_are_refused_by_cause() {
         ("'1,0; 0,1' --target 1,2,3", "each of the 2 states"),
         ("'1,0; 0,1' --target 0,0", "positive weight"),
         ("'1,0; 0,1' --start 3", "from 1 to 2"),
-    ] {
-        assert!(refusal(&format!("markov --matrix {flags}")).contains(cause), "{flags}");
-    }
+    ];
+    assert_refused("markov --matrix", &cases);
 }

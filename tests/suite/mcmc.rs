@@ -1,7 +1,7 @@
 //! `mcmc` and `gibbs` against exact posteriors. Tolerances are 4.5 of the run's own standard errors,
 //! which the tests of the diagnostics check against R.
 
-use crate::support::{Folder, Report, refusal, report};
+use crate::support::{Folder, Report, assert_refused, report};
 
 #[track_caller]
 fn assert_means(found: &Report, means: &[(&str, f64)]) {
@@ -142,7 +142,7 @@ fn gibbs_draws_vectors() {
 
 #[test]
 fn bad_input_is_refused_with_its_cause() {
-    for (line, cause) in [
+    let cases = [
         ("mcmc 'log(x) - x' --init x=-1", "cannot start at x = -1"),
         ("mcmc '-a^2 - b^2'", "--init a=1,b=1"),
         ("mcmc '-x^2' --init x=0,y=0", "does not depend on `y`"),
@@ -157,7 +157,6 @@ fn bad_input_is_refused_with_its_cause() {
         ("mcmc 'disaster ~ poisson(r)' --init r=1 --data coal", "did you mean `disasters`?"),
         ("gibbs 'x ~ normal(y, 1); y ~ normal(x / 2, 1)' --init x=0", "a start for `y`"),
         ("gibbs 'x ~ normal(0, s); s ~ gamma(1, 1 + x^2)' --init s=-1", "conditional of `x`"),
-    ] {
-        assert!(refusal(line).contains(cause), "{line}");
-    }
+    ];
+    assert_refused("", &cases);
 }

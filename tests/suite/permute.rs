@@ -1,6 +1,6 @@
 //! Permutation tests against enumerations in R.
 
-use crate::support::{refusal, report};
+use crate::support::{assert_refused, report};
 
 const SAMPLES: &str = "permute 'x = c(1.1, 2.2, 3.3, 4.4, 9.1); y = c(0.5, 1.5, 1.7, 2.5, 2.9, 0.1, 3.5)' --scheme pool";
 
@@ -102,15 +102,13 @@ fn undefined_permutations_are_counted() {
 
 #[test]
 fn an_unclear_test_is_refused() {
-    for (line, cause) in [
+    let cases = [
         ("permute sleep", "--scheme is needed"),
         ("permute chickwts --value weight --group feed", "--levels"),
         ("permute sleep --scheme shuffle --stat 'mean(drug1) - mean(drug2)'", "cannot change"),
         ("permute sleep --scheme pool --stat 'mean(drug1)'", "two columns"),
         ("permute mtcars --scheme swap --stat 'mean(mpg + hp + wt)'", "two columns"),
         ("permute mtcars --shuffle hp --stat 'cor(mpg, wt)'", "does not use"),
-    ] {
-        let message = refusal(line);
-        assert!(message.contains(cause), "{line}: {message}");
-    }
+    ];
+    assert_refused("", &cases);
 }

@@ -1,6 +1,6 @@
 //! The topic `power`. Simulated values are allowed 5 standard errors.
 
-use crate::support::{Folder, refusal, report};
+use crate::support::{Folder, assert_refused, report};
 
 fn assert_rate(line: &str, test: &str, rate: f64) {
     let within = 5.0 * (rate * (1.0 - rate) / 1e5).sqrt();
@@ -83,19 +83,14 @@ fn two_constant_groups_are_counted_apart() {
 fn saved_p_values_give_the_reported_decisions() {
     let folder = Folder::new();
     let run = folder.report("power --test welch --n 5 --effect 1 --draws 5000 --save trials.csv");
-    let saved = folder.read("trials.csv");
-    let rows: Vec<Vec<f64>> = saved
-        .lines()
-        .skip(1)
-        .map(|row| row.split(',').map(|cell| cell.parse().unwrap()).collect())
-        .collect();
+    let rows = folder.rows("trials.csv");
     assert!(rows.iter().all(|row| row[3] == f64::from(row[2] <= 0.05)));
     run.assert_near("welch.rate", rows.iter().map(|row| row[3]).sum::<f64>() / 5000.0, 0.0);
 }
 
 #[test]
 fn impossible_settings_are_named() {
-    for (line, cause) in [
+    let cases = [
         ("--test t --n 1", "--n must be at least 2"),
         ("--test welch --n2 1", "--n2 must be at least 2"),
         ("--test shapiro --n 5001", "at most 5,000"),
@@ -106,8 +101,6 @@ fn impossible_settings_are_named() {
         ("--population 'cauchy(0, 1)'", "no mean"),
         ("--test f --population 'normal(0, 1 + effect)' --effect -2", "at effect -2"),
         ("--reject 'mean(x)'", "condition"),
-    ] {
-        let message = refusal(&format!("power {line}"));
-        assert!(message.contains(cause), "{line}: {message}");
-    }
+    ];
+    assert_refused("power", &cases);
 }

@@ -1,6 +1,6 @@
 //! Regression against R's lm, predict and glmnet, and against the bootstrap's closed forms.
 
-use crate::support::{Folder, Report, refusal, report};
+use crate::support::{Folder, Report, assert_refused, report};
 
 #[track_caller]
 fn assert_digits(found: &Report, wanted: &[(&str, f64)]) {
@@ -143,7 +143,7 @@ fn the_lasso_s_bootstrap_matches_a_plain_one() {
 
 #[test]
 fn bad_input_is_refused_by_cause() {
-    for (line, cause) in [
+    let cases = [
         ("mtcars", "--y is needed"),
         ("cars --x sped", "did you mean `speed`"),
         ("cars --x 'speed, 2 * speed'", "collinear"),
@@ -157,10 +157,8 @@ fn bad_input_is_refused_by_cause() {
         ("cars --lasso -1", "negative"),
         ("cars --lasso 1 --scheme pairs", "fails for the lasso"),
         ("cars --resamples 1e14", "--memory"),
-    ] {
-        let message = refusal(&format!("regression {line}"));
-        assert!(message.contains(cause), "{line}: {message}");
-    }
+    ];
+    assert_refused("regression", &cases);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::support::{Folder, refusal, report};
+use crate::support::{Folder, assert_refused, report};
 
 const AM: &str = "mtcars --stat 'mean(mpg[am == 1]) - mean(mpg[am == 0])' --strata am";
 
@@ -159,7 +159,7 @@ fn the_delete_d_jackknife_lists_or_draws_its_subsets() {
 
 #[test]
 fn bad_input_is_refused_with_its_remedy() {
-    for (line, cause) in [
+    let cases = [
         ("bootstrap law", "--stat is needed"),
         ("bootstrap law --stat 3", "uses no column"),
         ("bootstrap law --stat gpa", "15 values"),
@@ -172,10 +172,8 @@ fn bad_input_is_refused_with_its_remedy() {
         ("jackknife aircondit --delete 12", "at most 11"),
         ("coverage --stat 'mad(x)'", "--truth"),
         ("coverage --stat 'median(x)' --intervals student", "mean(x)"),
-    ] {
-        let message = refusal(line);
-        assert!(message.contains(cause), "{line}: {message}");
-    }
+    ];
+    assert_refused("", &cases);
 }
 
 #[test]

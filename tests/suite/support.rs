@@ -2,6 +2,7 @@
 //!
 //! A line is what follows `buffon run`, quoted as for a shell. It gets `--seed 1` unless it has a seed.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
@@ -68,6 +69,12 @@ impl Folder {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
+    /// The rows under the header of a CSV file of numbers.
+    pub fn rows(&self, name: &str) -> Vec<Vec<f64>> {
+        let row = |line: &str| line.split(',').map(|cell| cell.parse().unwrap()).collect();
+        self.read(name).lines().skip(1).map(row).collect()
+    }
+
     /// `buffon` followed by any words, in this folder.
     pub fn command(&self, words: &str) -> Command {
         command_in(self.0.path(), words)
@@ -98,6 +105,21 @@ pub fn report(line: &str) -> Report {
 #[track_caller]
 pub fn refusal(line: &str) -> String {
     refusal_of(&run_in(Path::new("."), line))
+}
+
+/// Each line, after `start`, must be refused with a message that holds its cause.
+#[track_caller]
+pub fn assert_refused(start: &str, cases: &[(&str, &str)]) {
+    for (line, cause) in cases {
+        let message = refusal(&format!("{start} {line}"));
+        assert!(message.contains(cause), "{start} {line}: {message}");
+    }
+}
+
+pub fn gzipped(text: &str) -> Vec<u8> {
+    let mut zipped = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    zipped.write_all(text.as_bytes()).unwrap();
+    zipped.finish().unwrap()
 }
 
 #[track_caller]
