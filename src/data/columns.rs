@@ -104,16 +104,17 @@ impl Part {
         let mark = match layout.separator {
             _ if memchr::memchr(b'"', rest).is_some() => return None,
             Separator::Byte(mark @ (b',' | b';' | b'|' | b'\t')) => mark,
-            Separator::None => b'\n',
+            // No text that has been decoded holds this one.
+            Separator::None => b'\r',
             _ => return None,
         };
         let mut part = Self::empty(chunk, layout);
         for line in 1..=chunk.lines {
-            // So starts neither a comment nor an empty row.
+            // A line that starts like this is neither a comment nor empty.
             rest.first().filter(|first| first.is_ascii_alphanumeric() || **first == b'-')?;
             let mut end = mark;
-            for (index, (piece, field)) in part.pieces.iter_mut().zip(&layout.fields).enumerate() {
-                if index > 0 && end == b'\n' {
+            for (piece, field) in part.pieces.iter_mut().zip(&layout.fields) {
+                if end != mark {
                     return None;
                 }
                 (end, rest) = piece.push_first(rest, mark, field)?;
