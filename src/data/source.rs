@@ -84,7 +84,7 @@ impl Source {
     pub fn head(&self, limit: u64, task: &Task) -> Result<Vec<u8>> {
         const BLOCK: u64 = 1 << 22;
         let size = self.size();
-        let mut reader = self.open(limit, task)?.take(limit);
+        let mut reader = self.open(limit, u64::MAX, task)?.take(limit);
         let mut bytes = Vec::with_capacity(size.min(limit) as usize + 1);
         loop {
             task.check()?;
@@ -96,12 +96,22 @@ impl Source {
         }
     }
 
-    /// A reader of the unzipped bytes. Of a pipe, about `limit` bytes are waited for.
-    pub fn open(&self, limit: u64, task: &Task) -> Result<Box<dyn Read + Send + Sync>> {
+    /// A reader of the unzipped bytes. Of a pipe, about `limit` bytes are waited for. They are
+    /// held, so more than `memory` of them are refused.
+    pub fn open(
+        &self,
+        limit: u64,
+        memory: u64,
+        task: &Task,
+    ) -> Result<Box<dyn Read + Send + Sync>> {
         let failed = |error| unreadable(&self.name(), &error);
         let mut reader: Box<dyn BufRead + Send + Sync> = match self {
             Self::File(path) => Box::new(BufReader::new(File::open(path).map_err(failed)?)),
-            Self::Pipe(path) => Box::new(io::Cursor::new(drain(path, limit, task)?)),
+            Self::Pipe(path) => {
+                let bytes = drain(path, limit.min(memory.saturating_add(1)), task)?;
+                check_memory(&self.name(), bytes.len() as u64, memory)?;
+                Box::new(io::Cursor::new(bytes))
+            }
             Self::Bundled(_, text) => Box::new(text.as_bytes()),
         };
         let zipped = reader.fill_buf().map_err(failed)?.starts_with(GZIP);

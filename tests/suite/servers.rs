@@ -124,6 +124,17 @@ fn a_shell_reproduces_a_command_with_any_characters_in_it() {
     }
 }
 
+/// The draws would fit as numbers, but a pipe's text is held too.
+#[test]
+fn piped_chains_that_pass_the_memory_limit_are_refused_and_not_cut() {
+    let row = |draw: usize| format!("{:.100}\n", (draw % 7) as f64);
+    let folder = Folder::new().with("a.csv", (0..30_000).map(row).collect::<String>());
+    let line = "buffon run diagnose --memory 2500k --threads 1 --format json";
+    assert!(shell(&folder, &format!("{line} a.csv")).status.success());
+    let longer = format!("cat a.csv a.csv | {line} -");
+    assert!(refusal_of(&shell(&folder, &longer)).contains("standard input needs more"));
+}
+
 /// Sixteen of any of these samples would pass the cap.
 #[cfg(target_os = "linux")]
 #[test]

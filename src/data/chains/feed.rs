@@ -84,7 +84,7 @@ impl Feed {
             source => {
                 let stream = match &mut self.stream {
                     Some(stream) => stream,
-                    None => self.stream.insert(source.open(options.memory, task)?),
+                    None => self.stream.insert(source.open(u64::MAX, options.memory, task)?),
                 };
                 self.pending.reserve(limit);
                 let read = stream.take(limit as u64).read_to_end(&mut self.pending);
