@@ -60,10 +60,6 @@ pub struct Factor {
 impl Factor {
     pub const MISSING: u32 = u32::MAX;
 
-    pub fn level(&self, row: usize) -> Option<&str> {
-        self.levels.get(*self.codes.get(row)? as usize).map(String::as_str)
-    }
-
     /// Two rows whose labels differ only in letter case, letter width or a final stop. Labels of
     /// one or two distinct letters are taken as they stand, since `Aa` and `aa` are genotypes.
     pub fn look_alikes(&self) -> Option<[usize; 2]> {
