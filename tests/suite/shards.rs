@@ -59,8 +59,18 @@ fn every_example_merges_to_the_unsplit_run_or_is_refused() {
     }
 }
 
-const TRIALS: [&str; 7] =
-    ["needle", "estimate", "sampling", "coverage", "power", "bootstrap", "permute"];
+const TRIALS: [&str; 10] = [
+    "needle",
+    "estimate",
+    "transform",
+    "sampling",
+    "coverage",
+    "power",
+    "bootstrap",
+    "jackknife",
+    "permute",
+    "regression",
+];
 
 #[test]
 fn a_power_study_in_8_shards_merges_to_the_unsplit_result() {
