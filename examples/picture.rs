@@ -25,7 +25,7 @@ const CELL: (u16, u16) = (8, 16);
 const FRAMES: u32 = 5;
 /// The seconds for which a frame stays, and the last of a topic.
 const STAY: (f64, f64) = (0.55, 2.6);
-const PAPER: &str = "#14161b";
+const PAPER: [u8; 3] = [0x14, 0x16, 0x1b];
 
 fn main() -> Result<()> {
     let mut frames = Vec::new();
@@ -35,7 +35,7 @@ fn main() -> Result<()> {
     // Where nothing is animated, the first frame stays: make it a finished one.
     frames.rotate_left(FRAMES as usize - 1);
     let (width, height) = (SCREEN.width * CELL.0 + 16, SCREEN.height * CELL.1 + 16);
-    let paper = Rectangle::new().set("x", -8).set("y", -8).set("rx", 8).set("fill", PAPER);
+    let paper = Rectangle::new().set("x", -8).set("y", -8).set("rx", 8).set("fill", hex(PAPER));
     let mut document = Document::new()
         .set("viewBox", (-8, -8, width, height))
         .set("font-family", "DejaVu Sans Mono, Menlo, Consolas, monospace")
@@ -82,19 +82,25 @@ fn frames_of(name: &str) -> Result<Vec<(Buffer, f64)>> {
     (1..=FRAMES).map(frame).collect()
 }
 
+/// The front and the back. A shade becomes its share of the front, to be drawn as a full block.
 fn colors(cell: &Cell) -> (String, String) {
-    let name = |color, default: &str| match color {
-        Color::Rgb(red, green, blue) => format!("#{red:02x}{green:02x}{blue:02x}"),
-        Color::Indexed(index @ 16..232) => {
-            let level =
-                |place: u8| [0, 95, 135, 175, 215, 255][usize::from((index - 16) / place % 6)];
-            format!("#{:02x}{:02x}{:02x}", level(36), level(6), level(1))
-        }
-        Color::Indexed(_) => "#808080".to_owned(),
-        _ => default.to_owned(),
+    let rgb = |color, default| {
+        if let Color::Rgb(red, green, blue) = color { [red, green, blue] } else { default }
     };
-    let (front, back) = (name(cell.fg, "#d8d8d8"), name(cell.bg, PAPER));
+    let (front, back) = (rgb(cell.fg, [0xd8; 3]), rgb(cell.bg, PAPER));
+    let quarters = ["░", "▒", "▓"]
+        .iter()
+        .position(|shade| *shade == cell.symbol())
+        .map_or(4, |index| index as u16 + 1);
+    let mix = |at: usize| {
+        ((quarters * u16::from(front[at]) + (4 - quarters) * u16::from(back[at])) / 4) as u8
+    };
+    let (front, back) = (hex([0, 1, 2].map(mix)), hex(back));
     if cell.modifier.contains(Modifier::REVERSED) { (back, front) } else { (front, back) }
+}
+
+fn hex([red, green, blue]: [u8; 3]) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
 /// The rectangles of a symbol that is better drawn than left to a font: x, y, width, height.
@@ -110,6 +116,7 @@ fn rectangles(symbol: char) -> Vec<[u16; 4]> {
             let height = 2 * (u32::from(symbol) - 0x2580) as u16;
             vec![[0, 16 - height, 8, height]]
         }
+        '░'..='▓' => vec![[0, 0, 8, 16]],
         '─' => vec![across],
         '━' => vec![[0, 7, 8, 3]],
         '│' => vec![down],
@@ -129,7 +136,7 @@ fn drawn(buffer: &Buffer) -> Result<Group> {
         for (column, cell) in (0..).zip(cells) {
             let ((front, back), x, y) = (colors(cell), column * CELL.0, row * CELL.1);
             let symbol = cell.symbol().chars().next().unwrap_or(' ');
-            let ground = (back != PAPER).then_some((false, &back, [0, 0, CELL.0, CELL.1]));
+            let ground = (back != hex(PAPER)).then_some((false, &back, [0, 0, CELL.0, CELL.1]));
             let shapes = rectangles(symbol).into_iter().map(|shape| (true, &front, shape));
             for (is_front, color, [left, top, width, height]) in ground.into_iter().chain(shapes) {
                 let path = paths.entry((is_front, color.clone())).or_default();

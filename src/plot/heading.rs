@@ -1,7 +1,7 @@
 //! A figure's heading: its title, the name of its y axis, and its legend, all above the data.
 
 use super::Look;
-use super::text::width;
+use super::text::columns;
 use crate::report::{Figure, Layer};
 
 /// A legend entry, with its place from the figure's top left corner.
@@ -23,10 +23,6 @@ pub struct Heading<'a> {
 /// The columns before a key's label.
 pub const SWATCH: u16 = 3;
 const GAP: u16 = 2;
-
-fn columns(text: &str) -> u16 {
-    width(text) as u16
-}
 
 impl<'a> Heading<'a> {
     /// Everything goes on the title's row if it fits, and otherwise on up to `most` rows.
@@ -55,14 +51,17 @@ impl<'a> Heading<'a> {
 
         let below = if name.2 == 1 && is_named { columns(&name.0) + GAP } else { 0 };
         let is_legend_beside = is_one_row || !is_name_beside && after_title + legend <= room + GAP;
-        let (mut column, mut row) =
-            if is_legend_beside { ((room + GAP).saturating_sub(legend), 0) } else { (below, 1) };
+        let (mut column, mut row) = if is_legend_beside { (0, 0) } else { (below, 1) };
         for key in &mut keys {
             if column + extent(key) > room {
                 (column, row) = (0, row + 1);
             }
             (key.column, key.row) = (column, row);
             column += extent(key) + GAP;
+        }
+        for line in keys.chunk_by_mut(|first, second| first.row == second.row) {
+            let end = line.last().map_or(room, |last| last.column + extent(last));
+            line.iter_mut().for_each(|key| key.column += room.saturating_sub(end));
         }
         keys.retain(|key| key.row < most);
         let last = keys.last().map_or(0, |key| key.row).max(if is_named { name.2 } else { 0 });

@@ -99,18 +99,6 @@ impl Look {
         }
     }
 
-    /// A greyer shade of an ink for a band, over which both black and white lines show.
-    pub(super) fn tint(self, ink: Ink) -> Color {
-        const SERIES: [u8; 8] = [67, 72, 139, 143, 104, 73, 137, 109];
-        match (self.colors, ink) {
-            (Colors::None, _) => Color::Reset,
-            (_, Ink::Series(index)) => Color::Indexed(SERIES[index % SERIES.len()]),
-            (_, Ink::Accent) => Color::Indexed(137),
-            (_, Ink::Alert) => Color::Indexed(131),
-            _ => Color::Indexed(244),
-        }
-    }
-
     /// Whether a cell can have a background, and so show a line and a fill together.
     pub(super) fn has_grounds(self) -> bool {
         self.colors != Colors::None && self.glyphs != Glyphs::Ascii

@@ -1,25 +1,33 @@
 //! How a layer is drawn so that it stands apart from the others, in cells and SVG alike.
 
-use super::{Colors, Look};
+use super::{Colors, Glyphs, Look};
 use crate::report::{Figure, Ink, Layer, Mark, Point};
 
 /// Whether a line carries its ink's symbol, because only colour would tell it from another.
 pub fn is_tagged(figure: &Figure, layer: &Layer, look: Look) -> bool {
     let is_curve = |layer: &Layer| {
-        matches!(layer.mark, Mark::Line(_)) && layer.ink != Ink::Muted && layer.lane.is_none()
+        let is_alone = layer.lane.is_some() && !figure.shares_plot;
+        matches!(layer.mark, Mark::Line(_) | Mark::Trace(_)) && layer.ink != Ink::Muted && !is_alone
     };
-    // The exact curve has the foreground's colour, which is no hue to be mistaken for another.
-    let is_apart =
-        |other: &Layer| other.ink == Ink::Exact && look.color(layer.ink) != look.color(Ink::Exact);
+    // The exact curve has the foreground's colour, which is no hue to be mistaken for another. In
+    // ASCII it has a symbol of its own.
+    let stands_out =
+        look.color(layer.ink) != look.color(Ink::Exact) || look.glyphs == Glyphs::Ascii;
+    let is_apart = |other: &Layer| other.ink == Ink::Exact && stands_out;
     let is_rival = |other: &Layer| is_curve(other) && other.ink != layer.ink && !is_apart(other);
-    let has_key = figure.layers.iter().any(|each| each.ink == layer.ink && each.label.is_some());
-    is_curve(layer) && layer.ink != Ink::Exact && has_key && figure.layers.iter().any(is_rival)
+    let has_key = layer.ink != Ink::Exact && has_key(figure, layer.ink);
+    is_curve(layer) && has_key && figure.layers.iter().any(is_rival)
 }
 
-/// Whether segments each carry their ink's symbol: hits or misses on a screen with no colour.
-pub fn is_flagged(layer: &Layer, look: Look) -> bool {
-    let is_singled_out = matches!(layer.ink, Ink::Accent | Ink::Alert) && layer.label.is_some();
+/// Whether segments each carry their ink's symbol, because only colour would single them out.
+pub fn is_flagged(figure: &Figure, layer: &Layer, look: Look) -> bool {
+    let is_singled_out =
+        matches!(layer.ink, Ink::Accent | Ink::Alert) && has_key(figure, layer.ink);
     look.colors == Colors::None && is_singled_out && matches!(layer.mark, Mark::Segments(_))
+}
+
+fn has_key(figure: &Figure, ink: Ink) -> bool {
+    figure.layers.iter().any(|each| each.ink == ink && each.label.is_some())
 }
 
 /// The exact answer is dashed where it is a level or a position.
@@ -30,11 +38,11 @@ pub fn is_dashed(layer: &Layer) -> bool {
 /// Where a line carries its symbol: at two points, staggered so that lines do not share them. A
 /// line that lies on the floor there, among the tails of others, carries it at its top.
 pub fn tags(strokes: &[[Point; 2]], ink: Ink) -> Vec<Point> {
-    let turn = if let Ink::Series(index) = ink { index % 5 } else { 5 };
+    let turn = if let Ink::Series(index) = ink { (index % 6) as f64 } else { 2.5 };
     let point = |start: f64| {
         let (first, last) = (strokes.first()?[0].0, strokes.last()?[1].0);
-        let x = first + (start + 0.07 * turn as f64) * (last - first);
-        let [from, to] = strokes.iter().find(|[from, to]| from.0 <= x && x < to.0)?;
+        let x = first + (start + 0.07 * turn) * (last - first);
+        let [from, to] = strokes.iter().find(|[from, to]| (from.0 <= x) != (to.0 <= x))?;
         Some((x, from.1 + (to.1 - from.1) * (x - from.0) / (to.0 - from.0)))
     };
     let clear: Vec<_> = [0.15, 0.6].into_iter().filter_map(point).filter(|at| at.1 > 0.1).collect();

@@ -34,9 +34,10 @@ impl Projection<'_> {
         if self.figure.x.scale == Scale::Log { libm::exp10(x) } else { x }
     }
 
-    /// NaN for a point that is not finite.
+    /// NaN for a point that has no finite place, such as 0 on a log axis.
     pub fn point(&self, (x, y): Point) -> Point {
-        if x.is_finite() && y.is_finite() { (self.x(x), self.y(y)) } else { (f64::NAN, f64::NAN) }
+        let has_place = x.is_finite() && along(&self.figure.y.scale, y).is_finite();
+        if has_place { (self.x(x), self.y(y)) } else { (f64::NAN, f64::NAN) }
     }
 
     /// The points that are in view.
@@ -57,7 +58,7 @@ impl Projection<'_> {
         stretches.filter(|stretch| !stretch.is_empty()).map(<[_]>::to_vec).collect()
     }
 
-    /// The visible straight pieces of a mark that is drawn with a pen. A band gives its two edges.
+    /// The visible straight pieces of a mark that is drawn with a pen.
     pub fn strokes(&self, mark: &Mark) -> Vec<[Point; 2]> {
         let paths: Vec<Vec<Point>> = match mark {
             Mark::Line(points) => vec![points.iter().map(|&point| self.point(point)).collect()],
@@ -67,9 +68,6 @@ impl Projection<'_> {
             Mark::Vertical(x) => vec![vec![(self.x(*x), 0.0), (self.x(*x), 1.0)]],
             Mark::Horizontal(y) => vec![vec![(0.0, self.y(*y)), (1.0, self.y(*y))]],
             Mark::Trace(spans) => self.stretches(spans).iter().map(|each| zigzag(each)).collect(),
-            Mark::Band(spans) => {
-                self.stretches(spans).iter().flat_map(|each| edges(each)).collect()
-            }
             _ => Vec::new(),
         };
         let pieces = paths.iter().flat_map(|path| {
@@ -101,13 +99,6 @@ impl Projection<'_> {
         }
         counts
     }
-}
-
-fn edges(spans: &[Span]) -> [Vec<Point>; 2] {
-    [
-        spans.iter().map(|span| (span.x, span.low)).collect(),
-        spans.iter().map(|span| (span.x, span.high)).collect(),
-    ]
 }
 
 /// A path through both ends of each span, the nearer one first.

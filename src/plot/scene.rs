@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use super::heading::Heading;
 use super::projection::Projection;
 use super::text::width;
-use super::ticks::{Room, Tick, ticks};
+use super::ticks::{Room, Tick, on_rows, ticks};
 use super::{Look, View};
 use crate::report::{Figure, Ink, Interval, Layer, Mark, Scale, number};
 
@@ -42,7 +42,7 @@ pub fn least_height(figure: &Figure, columns: u16, look: Look) -> u16 {
     }
     let lanes = lanes(figure).len().min(4) as u16;
     let rows = intervals(figure).len().min(8) as u16;
-    let around = heading(figure, true, (columns, 2), look).rows + 2 + rows;
+    let around = heading(figure, lanes > 1, (columns, 2), look).rows + 2 + rows;
     around + (lanes * lane_height(figure)).max(if rows > 0 { 4 } else { 5 })
 }
 
@@ -68,7 +68,8 @@ fn intervals(figure: &Figure) -> Vec<&Interval> {
 }
 
 fn lanes(figure: &Figure) -> Vec<usize> {
-    let mut lanes: Vec<_> = figure.layers.iter().filter_map(|layer| layer.lane).collect();
+    let layers = figure.layers.iter().filter(|_| !figure.shares_plot);
+    let mut lanes: Vec<_> = layers.filter_map(|layer| layer.lane).collect();
     lanes.sort_unstable();
     lanes.dedup();
     lanes
@@ -136,6 +137,21 @@ impl<'a> Scene<'a> {
         }
     }
 
+    /// Widens the y range a little, so that the same number of rows lies between all its ticks.
+    pub fn with_ticks_on_rows(mut self) -> Self {
+        let Projection { figure, view } = &mut self.projection;
+        let (rows, is_anchored) = (self.panels[0].area.height, has_bars(figure));
+        if self.y_ticks.len() > 2 && !figure.equal_scales && !(is_anchored && view.y.0 < 0.0) {
+            let room = usize::from(self.plot.x.saturating_sub(1));
+            let fits = |ticks: &[Tick]| ticks.iter().all(|tick| width(&tick.label) <= room);
+            let even = on_rows(&figure.y.scale, view.y, rows, is_anchored);
+            if let Some(even) = even.filter(|(_, ticks)| fits(ticks)) {
+                (view.y, self.y_ticks) = even;
+            }
+        }
+        self
+    }
+
     /// The intervals, each with its row and its ends as shares of the axis.
     pub fn interval_rows(&self) -> impl Iterator<Item = (u16, &Interval, [f64; 2])> {
         let first = self.plot.bottom() - self.intervals.len() as u16;
@@ -150,7 +166,7 @@ fn panels<'a>(figure: &'a Figure, lanes: &[usize], columns: u16, look: Look) -> 
     if lanes.is_empty() {
         return vec![Panel {
             area: Rect::ZERO,
-            layers: figure.layers.iter().collect(),
+            layers: uncrowded(figure, columns, look),
             name: None,
         }];
     }
@@ -163,6 +179,14 @@ fn panels<'a>(figure: &'a Figure, lanes: &[usize], columns: u16, look: Look) -> 
         Panel { area: Rect::ZERO, layers: layers.collect(), name }
     };
     lanes.iter().map(panel).collect()
+}
+
+/// The layers, less the earliest of the spare ones if they would crowd the plot.
+fn uncrowded(figure: &Figure, columns: u16, look: Look) -> Vec<&Layer> {
+    let room = usize::from(columns) * look.pick(3, 1, 1) / 4;
+    let spares = figure.layers.iter().filter(|layer| layer.is_spare).count();
+    let mut surplus = 0..spares.saturating_sub(room);
+    figure.layers.iter().filter(|layer| !layer.is_spare || surplus.next().is_none()).collect()
 }
 
 /// The columns left of the plot. Short labels get a fixed room, so that the plot seldom shifts.

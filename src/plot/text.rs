@@ -113,6 +113,11 @@ pub fn width(text: &str) -> usize {
     text.width()
 }
 
+/// The width, for a layout.
+pub(super) fn columns(text: &str) -> u16 {
+    width(text).min(10_000) as u16
+}
+
 /// The longest start of a text that fits in a width.
 pub fn prefix(text: &str, room: usize) -> &str {
     let mut used = 0;

@@ -1,6 +1,7 @@
 //! Round ticks whose labels fit.
 
 use super::Look;
+use super::projection::is_inside;
 use super::text::width;
 use super::view::Range;
 use crate::report::{Scale, number};
@@ -41,26 +42,75 @@ impl Room {
 }
 
 pub fn ticks(scale: &Scale, range: Range, room: Room, look: Look) -> Vec<Tick> {
-    let ladder = match scale {
-        Scale::Hidden => return Vec::new(),
-        Scale::Names(names) => return named(names, range, room, look),
-        Scale::Linear => round_steps(range, 0.0),
-        Scale::Whole => round_steps(range, 1.0),
-        Scale::Log => decades(range),
-    };
-    let place = |labels: Vec<(f64, String)>| -> Vec<Tick> {
-        let ticks = labels.into_iter().map(|(at, label)| Tick { at: share(range, at), label });
-        ticks.filter(|tick| (-1e-9..=1.0 + 1e-9).contains(&tick.at)).collect()
-    };
-    let ladder: Vec<_> = ladder.into_iter().map(place).collect();
+    if let Scale::Names(names) = scale {
+        return named(names, range, room, look);
+    }
+    let ladder = candidates(scale, range, ROUND);
     let with_two = || ladder.iter().filter(|ticks| ticks.len() >= 2);
-    let ends = |ticks: &Vec<Tick>| vec![ticks[0].clone(), ticks[ticks.len() - 1].clone()];
     (with_two().find(|ticks| room.holds(ticks, true)))
         .or_else(|| with_two().rev().find(|ticks| room.holds(ticks, false)))
         .cloned()
-        .or_else(|| with_two().rev().map(ends).find(|ticks| room.holds(ticks, false)))
+        .or_else(|| {
+            with_two().rev().map(|ticks| ends(ticks)).find(|ticks| room.holds(ticks, false))
+        })
         .or_else(|| ladder.iter().rev().find(|ticks| ticks.len() == 1).cloned())
         .unwrap_or_default()
+}
+
+/// A range a little wider than this one, whose ticks are a whole number of rows apart. Failing
+/// that, the same range with two ticks. If it `is_anchored`, its low end stays.
+pub fn on_rows(
+    scale: &Scale,
+    range: Range,
+    rows: u16,
+    is_anchored: bool,
+) -> Option<(Range, Vec<Tick>)> {
+    /// The least share of the rows that the range keeps.
+    const KEPT: f64 = 0.78;
+    let (room, rows) = (Room::Rows(rows), f64::from(rows));
+    let widen = |ticks: &Vec<Tick>| {
+        let gap = ticks[1].at - ticks[0].at;
+        let is_even = ticks.windows(2).all(|pair| (pair[1].at - pair[0].at - gap).abs() < 1e-6);
+        let used = (gap * rows - 1e-3).floor() / gap;
+        // A label is in the middle of its row, and so is its value if there are rows to spare.
+        let lift = (0.5 - ticks[0].at * used).rem_euclid(1.0).min(0.99 * (rows - used));
+        let below = if is_anchored { 0.0 } else { lift + ((rows - used - lift) / 2.0).floor() };
+        let at = |row: f64| range.0 + (row - below) / used * (range.1 - range.0);
+        let moved = |tick: &Tick| Tick { at: (below + tick.at * used) / rows, ..tick.clone() };
+        let ticks: Vec<_> = ticks.iter().map(moved).collect();
+        (is_even && used >= KEPT * rows && gap * used > 1.5).then(|| ((at(0.0), at(rows)), ticks))
+    };
+    let [round, mut plain] = [ROUND, FAIRLY_ROUND].map(|digits| {
+        let mut ladder = candidates(scale, range, digits);
+        ladder.retain(|ticks| ticks.len() > 2 && room.holds(ticks, false));
+        ladder
+    });
+    // An axis from 0 to 1 has those two, rather than 0, 0.3, 0.6 and 0.9.
+    plain.retain(|_| {
+        round.last().is_none_or(|ticks| ticks[ticks.len() - 1].at - ticks[0].at < 0.99)
+    });
+    let airy = round.iter().chain(&plain).filter(|ticks| room.holds(ticks, true));
+    (airy.chain(round.iter().rev()).chain(plain.iter().rev()).find_map(widen))
+        .or_else(|| Some((range, ends(round.last()?))))
+}
+
+fn ends(ticks: &[Tick]) -> Vec<Tick> {
+    ticks.first().into_iter().chain(ticks.last()).cloned().collect()
+}
+
+/// Sets of round ticks within a range, the finest first.
+fn candidates(scale: &Scale, range: Range, digits: Digits) -> Vec<Vec<Tick>> {
+    let ladder = match scale {
+        Scale::Hidden | Scale::Names(_) => Vec::new(),
+        Scale::Linear => round_steps(range, 0.0, digits),
+        Scale::Whole => round_steps(range, 1.0, digits),
+        Scale::Log => decades(range),
+    };
+    let place = |labels: Vec<(f64, String)>| {
+        let ticks = labels.into_iter().map(|(at, label)| Tick { at: share(range, at), label });
+        ticks.filter(|tick| is_inside(tick.at)).collect()
+    };
+    ladder.into_iter().map(place).collect()
 }
 
 pub fn share((low, high): Range, value: f64) -> f64 {
@@ -70,10 +120,14 @@ pub fn share((low, high): Range, value: f64) -> f64 {
 /// Sets of labelled values, the finest first.
 type Ladder = Vec<Vec<(f64, String)>>;
 
-/// Multiples of 1, 2 or 5 times a power of ten.
-fn round_steps((low, high): Range, least: f64) -> Ladder {
+/// What a power of ten is multiplied by, to give the step between ticks.
+type Digits = [f64; 3];
+const ROUND: Digits = [1.0, 2.0, 5.0];
+const FAIRLY_ROUND: Digits = [3.0, 4.0, 25.0];
+
+fn round_steps((low, high): Range, least: f64, digits: Digits) -> Ladder {
     let first = libm::log10((high - low).max(least) / 4.0).floor() as i32 - 1;
-    let steps = (first..first + 3).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| (digit, power)));
+    let steps = (first..first + 3).flat_map(|power| digits.map(|digit| (digit, power)));
     let multiples = |(digit, power): (f64, i32)| {
         let step = digit * libm::exp10(f64::from(power));
         let (from, to) = ((low / step - 1e-9).ceil(), (high / step + 1e-9).floor());
@@ -106,7 +160,7 @@ fn label(value: f64, power: i32, largest: f64) -> String {
 /// For a range in powers of ten.
 fn decades((low, high): Range) -> Ladder {
     if high - low < 0.8 {
-        let mut ladder = round_steps((libm::exp10(low), libm::exp10(high)), 0.0);
+        let mut ladder = round_steps((libm::exp10(low), libm::exp10(high)), 0.0, ROUND);
         ladder.iter_mut().flatten().for_each(|tick| tick.0 = libm::log10(tick.0));
         return ladder;
     }
@@ -157,6 +211,24 @@ mod tests {
         assert_eq!(labels(Scale::Linear, (0.0, 2.1e-9), 40), "0 0.5e-9 1e-9 1.5e-9 2e-9");
         assert_eq!(labels(Scale::Whole, (0.5, 3.5), 100), "1 2 3");
         assert_eq!(labels(Scale::Log, (2.0, 6.0), 50), "100 1000 10k 100k 1M");
+    }
+
+    #[test]
+    fn ticks_lie_a_whole_number_of_rows_apart_and_nothing_leaves_the_range() {
+        for (rows, tenths) in (4..40).flat_map(|rows| (3..40).map(move |tenths| (rows, tenths))) {
+            let (is_anchored, high) = (tenths % 2 == 0, f64::from(tenths) / 10.0);
+            let low = if is_anchored { 0.0 } else { -0.13 };
+            let Some((wider, ticks)) = on_rows(&Scale::Linear, (low, high), rows, is_anchored)
+            else {
+                continue;
+            };
+            assert!(wider.0 <= low && high <= wider.1 && (wider.0 == low || !is_anchored));
+            let row = |tick: &Tick| (tick.at * f64::from(rows) + 1e-9) as u16;
+            for (pair, tick) in ticks.windows(2).zip(&ticks) {
+                assert_eq!(row(&pair[1]) - row(&pair[0]), row(&ticks[1]) - row(&ticks[0]));
+                assert!((share(wider, tick.label.parse().unwrap()) - tick.at).abs() < 1e-9);
+            }
+        }
     }
 
     #[test]

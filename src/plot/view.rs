@@ -34,7 +34,6 @@ impl View {
         let has_points = layers().any(|(mark, _)| {
             matches!(mark, Mark::Dots(_) | Mark::Markers(_) | Mark::Label(..) | Mark::Intervals(_))
         });
-
         let x = across.range(&figure.x, if has_points { 0.03 } else { 0.0 });
         for (layer, points) in
             figure.layers.iter().zip(&corners).filter(|each| !is_outgrown(each.0, figure))
@@ -178,7 +177,6 @@ fn hold(held: Range, wanted: Range, axis: &Axis) -> Range {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::report::Ink;
 
     fn of(mark: Mark) -> Figure {
         Figure::new("", Axis::default(), Axis::default()).with(Ink::Plain, mark)

@@ -14,6 +14,8 @@ pub struct Figure {
     pub layers: Vec<Layer>,
     /// Whether a unit of x has to look as long as a unit of y. The ranges widen to make it so.
     pub equal_scales: bool,
+    /// Whether the lanes lie far enough apart to be drawn on one plot.
+    pub shares_plot: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -64,6 +66,8 @@ pub struct Layer {
     /// Layers that would overprint, such as chains, each name a lane. Lanes share both ranges, and
     /// the renderer stacks them where it cannot tell them apart otherwise.
     pub lane: Option<usize>,
+    /// Whether it is one of many alike, of which a small figure shows only the last few.
+    pub is_spare: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -141,23 +145,27 @@ impl Figure {
     }
 
     pub fn with(mut self, ink: Ink, mark: Mark) -> Self {
-        self.layers.push(Layer { mark, ink, label: None, lane: None });
+        self.layers.push(Layer { mark, ink, label: None, lane: None, is_spare: false });
         self
     }
 
     /// Names the last layer in the legend.
-    pub fn named(mut self, label: impl Into<String>) -> Self {
-        if let Some(layer) = self.layers.last_mut() {
-            layer.label = Some(label.into());
-        }
-        self
+    pub fn named(self, label: impl Into<String>) -> Self {
+        self.with_last(|layer| layer.label = Some(label.into()))
     }
 
     /// Puts the last layer in a lane.
-    pub fn in_lane(mut self, lane: usize) -> Self {
-        if let Some(layer) = self.layers.last_mut() {
-            layer.lane = Some(lane);
-        }
+    pub fn in_lane(self, lane: usize) -> Self {
+        self.with_last(|layer| layer.lane = Some(lane))
+    }
+
+    /// Lets a small figure leave the last layer out.
+    pub fn spare(self) -> Self {
+        self.with_last(|layer| layer.is_spare = true)
+    }
+
+    fn with_last(mut self, change: impl FnOnce(&mut Layer)) -> Self {
+        self.layers.last_mut().map(change);
         self
     }
 

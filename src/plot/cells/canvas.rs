@@ -3,12 +3,11 @@
 use ratatui::style::Style;
 
 use super::fills::{self, Fill};
-use super::{Sheet, cell_at, glyph};
+use super::{Sheet, cell_at, glyph, strokes};
 use crate::plot::Look;
-use crate::plot::manner::{is_dashed, is_flagged, is_tagged, tags};
 use crate::plot::projection::Projection;
 use crate::plot::scene::Panel;
-use crate::plot::text::width;
+use crate::plot::text::columns;
 use crate::report::{Figure, Ink, Layer, Mark, Point};
 
 /// What a pen left in a cell.
@@ -25,10 +24,15 @@ pub enum Pen {
     Line,
     /// A line that climbs and falls, so that the eye can bridge a gap in it.
     Curve,
-
-    /// The edge of a band, which gives way to everything.
+    /// A dashed level, which the eye can follow past the bars that hide it.
+    Level,
+    /// The part of a band that does not fill a cell. It gives way to everything.
     Edge,
     Scatter,
+    /// A line that has one symbol here, wherever in the cell it runs.
+    Letter(char),
+    /// A trace, which has this symbol where it fills most of the cell.
+    Body(char),
 }
 
 #[derive(Clone, Copy, Default)]
@@ -65,7 +69,7 @@ pub fn draw(sheet: &mut Sheet, projection: &Projection, panel: &Panel) {
         let Mark::Label(point, text) = &layer.mark else { continue };
         for (x, y) in projection.points(&[*point]) {
             let text = look.fit(text, area.width.into());
-            let length = (width(&text) as u16).min(area.width);
+            let length = columns(&text).min(area.width);
             let column = cell_at(x, area.width).saturating_sub(length / 2).min(area.width - length);
             let row = area.bottom() - 1 - cell_at(y, area.height);
             sheet.write(area.x + column, row, &text, Style::new().fg(look.color(layer.ink)).bold());
@@ -77,18 +81,6 @@ pub fn draw(sheet: &mut Sheet, projection: &Projection, panel: &Panel) {
 pub fn is_lettered(figure: &Figure, layer: &Layer, look: Look) -> bool {
     let first = figure.layers.iter().find(|each| matches!(each.mark, Mark::Dots(_)));
     !look.has_grounds() && first.is_some_and(|first| first.ink != layer.ink)
-}
-
-/// The bands of rival curves are shades, since solid ones would hide each other and the curves.
-pub fn has_solid_bands(figure: &Figure, look: Look) -> bool {
-    let has_curve = |ink| {
-        figure.layers.iter().any(|each| each.ink == ink && matches!(each.mark, Mark::Line(_)))
-    };
-    let rivals = figure
-        .layers
-        .iter()
-        .filter(|each| matches!(each.mark, Mark::Band(_)) && has_curve(each.ink));
-    look.has_grounds() && rivals.count() < 2
 }
 
 impl Canvas {
@@ -111,59 +103,18 @@ impl Canvas {
             }
             Mark::Density(grid) => fills::density(self, projection, grid, ink),
             Mark::Band(spans) => {
-                fills::band(self, &projection.stretches(spans), ink, has_solid_bands(figure, look));
-                if !look.has_grounds() {
-                    self.stroke(&projection.strokes(&layer.mark), layer, Pen::Edge);
-                }
+                fills::band(self, &projection.stretches(spans), ink, fills::depth(figure, layer));
             }
-            mark => {
-                let strokes = projection.strokes(mark);
-                self.stroke(&strokes, layer, self.pen_for(layer, &strokes));
-                for [from, to] in strokes.iter().filter(|_| is_flagged(layer, look)) {
-                    self.symbol(
-                        (from.0.midpoint(to.0), from.1.midpoint(to.1)),
-                        look.marker(ink),
-                        ink,
-                    );
-                }
-                if is_tagged(figure, layer, look) {
-                    for point in tags(&strokes, ink) {
-                        self.symbol(point, look.marker(ink), ink);
-                    }
-                }
-            }
+            _ => strokes::draw(self, projection, layer),
         }
     }
 
-    fn pen_for(&self, layer: &Layer, strokes: &[[Point; 2]]) -> Pen {
-        let rise: f64 = strokes.iter().map(|[from, to]| (to.1 - from.1).abs()).sum();
-        match layer.mark {
-            Mark::Line(_) if rise * f64::from(self.rows) > 2.0 => Pen::Curve,
-            _ => Pen::Line,
-        }
-    }
-
-    fn symbol(&mut self, (x, y): Point, symbol: char, ink: Ink) {
+    pub fn symbol(&mut self, (x, y): Point, symbol: char, ink: Ink) {
         self.spot(cell_at(x, self.columns), cell_at(y, self.rows)).symbol = Some((symbol, ink));
     }
 
-    fn dot_at(&self, (x, y): Point) -> (u16, u16) {
+    pub fn dot_at(&self, (x, y): Point) -> (u16, u16) {
         (cell_at(x, 2 * self.columns), cell_at(y, 4 * self.rows))
-    }
-
-    fn stroke(&mut self, strokes: &[[Point; 2]], layer: &Layer, pen: Pen) {
-        let is_dashed = is_dashed(layer);
-        for &[from, to] in strokes {
-            let (first, last) = (self.dot_at(from), self.dot_at(to));
-            let steps = first.0.abs_diff(last.0).max(first.1.abs_diff(last.1));
-            for step in (0..=steps).filter(|step| !is_dashed || step % 4 < 2) {
-                let time = f64::from(step) / f64::from(steps.max(1));
-                let between = |from: u16, to: u16| {
-                    (f64::from(from) + time * (f64::from(to) - f64::from(from))).round() as u16
-                };
-                self.dot((between(first.0, last.0), between(first.1, last.1)), layer.ink, pen);
-            }
-        }
     }
 
     /// A cell has one colour. Lines that cross share it; otherwise the later mark replaces the
@@ -177,12 +128,12 @@ impl Canvas {
         *old = match (old.pen, pen) {
             (Pen::Edge, Pen::Edge) => both,
             (_, Pen::Edge) => *old,
+            (Pen::Edge, _) => new,
             _ if old.ink == ink => both,
-
-            (Pen::Edge | Pen::Scatter, _) | (_, Pen::Scatter) => new,
+            (Pen::Scatter, _) | (_, Pen::Scatter) => new,
             _ if old.ink == Ink::Muted => new,
             _ if matches!(old.ink, Ink::Series(_)) && !takes_turn(ink, column, row) => {
-                Dots { ink: old.ink, ..both }
+                Dots { bits: both.bits, ..*old }
             }
             _ => both,
         };

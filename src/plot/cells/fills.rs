@@ -2,7 +2,8 @@
 
 use ratatui::style::Color;
 
-use super::canvas::{Canvas, Pen};
+use super::canvas::{Canvas, Pen, Spot};
+use crate::plot::Glyphs;
 use crate::plot::manner::is_backdrop;
 use crate::plot::projection::Projection;
 use crate::plot::ticks::share;
@@ -17,7 +18,7 @@ pub enum Fill {
     Bar(Bar),
 }
 
-/// The part of a bar or a band that is in one cell.
+/// The part of a bar that is in one cell.
 #[derive(Clone, Copy)]
 pub struct Bar {
     /// From 1 to 8.
@@ -26,7 +27,6 @@ pub struct Bar {
     /// Its ink's place among those of the figure's bars, which gives its pattern without colour.
     pub pattern: usize,
     pub color: Color,
-    pub is_band: bool,
     /// Whether it fills the cell from the top.
     pub hangs: bool,
     /// The colour of another that fills the rest of the cell.
@@ -50,26 +50,19 @@ pub fn bars(canvas: &mut Canvas, projection: &Projection, layers: &[&Layer]) {
         let at =
             |part: f64| projection.x_at((f64::from(column) + part) / f64::from(canvas.columns));
         let (left, centre, right) = (at(0.0), at(0.5), at(1.0));
-        let mut stack: Vec<(&Bars, f64, Ink)> = Vec::new();
-        for layer in layers {
-            let Mark::Bars(bars) = &layer.mark else { continue };
-            let own = height_at(bars, centre);
-            let is_twin = |other: &Bars| (other.start, other.width) == (bars.start, bars.width);
+        let height = |layer: &&Layer| {
+            let Mark::Bars(bars) = &layer.mark else { return None };
             let has_gap = is_discrete && bars.width >= 3.0 * (right - left);
-            match stack.iter_mut().rev().find(|each| is_twin(each.0)) {
-                _ if has_gap && index_at(bars, centre) != index_at(bars, at(1.5)) => {}
-                // A shaded part of an earlier histogram only changes its ink.
-                Some(_) if own == 0.0 => {}
-                Some(twin) if height_at(twin.0, centre) == own => twin.2 = layer.ink,
-                _ if bars.width >= right - left => stack.push((bars, own, layer.ink)),
-                _ => stack.push((bars, mean_height(bars, left, right), layer.ink)),
-            }
-        }
-        stack.sort_by(|first, second| second.1.abs().total_cmp(&first.1.abs()));
-        for (_, height, ink) in stack.into_iter().filter(|each| each.1.is_finite() && each.1 != 0.0)
-        {
-            bar(canvas, projection, column, height, ink);
-        }
+            let height = match index_at(bars, centre) {
+                _ if bars.width < right - left => mean_height(bars, left, right),
+                index if index < 0.0 || has_gap && index != index_at(bars, at(1.5)) => 0.0,
+                index => *bars.heights.get(index as usize)?,
+            };
+            (height.is_finite() && height != 0.0).then_some((height, layer.ink))
+        };
+        let mut stack: Vec<_> = layers.iter().filter_map(height).collect();
+        stack.sort_by(|first, second| second.0.abs().total_cmp(&first.0.abs()));
+        stack.into_iter().for_each(|(height, ink)| bar(canvas, projection, column, height, ink));
     }
 }
 
@@ -77,16 +70,11 @@ fn index_at(bars: &Bars, x: f64) -> f64 {
     ((x - bars.start) / bars.width).floor()
 }
 
-fn height_at(bars: &Bars, x: f64) -> f64 {
-    let index = index_at(bars, x);
-    bars.heights.get(index as usize).copied().filter(|_| index >= 0.0).unwrap_or(0.0)
-}
-
+/// Of the bars whose centres lie in a range. Empty ones do not count, so that a spike keeps its height.
 fn mean_height(bars: &Bars, left: f64, right: f64) -> f64 {
-    let (from, to) = ((left - bars.start) / bars.width, (right - bars.start) / bars.width);
-    let covered = bars.heights.iter().enumerate().take(to.ceil() as usize).skip(from as usize);
-    let part = |index: f64| (index + 1.0).min(to) - index.max(from);
-    covered.map(|(index, height)| height * part(index as f64)).sum::<f64>() / (to - from)
+    let [from, to] = [left, right].map(|x| ((x - bars.start) / bars.width).round() as usize);
+    let filled = bars.heights.iter().take(to).skip(from).filter(|height| **height != 0.0);
+    filled.clone().sum::<f64>() / filled.count() as f64
 }
 
 fn bar(canvas: &mut Canvas, projection: &Projection, column: u16, height: f64, ink: Ink) {
@@ -104,74 +92,60 @@ fn bar(canvas: &mut Canvas, projection: &Projection, column: u16, height: f64, i
             canvas.spot(column, row).fill = Fill::Shade(1, ink);
         } else if before >= 0.0 && !is_backdrop && eighths > 0 {
             let color = canvas.look.color(ink);
-            cover(
-                canvas,
-                column,
-                row,
-                Bar { eighths, ink, pattern, color, is_band: false, hangs, behind: None },
-            );
+            let fill = &mut canvas.spot(column, row).fill;
+            let behind = match *fill {
+                Fill::Bar(old) if old.eighths > eighths + (8 - eighths) / 2 => Some(old.color),
+                _ => None,
+            };
+            *fill = Fill::Bar(Bar { eighths, ink, pattern, color, hangs, behind });
         }
     }
 }
 
-fn cover(canvas: &mut Canvas, column: u16, row: u16, bar: Bar) {
-    let fill = &mut canvas.spot(column, row).fill;
-    let behind = match *fill {
-        Fill::Bar(old) if old.eighths > bar.eighths + (8 - bar.eighths) / 2 => Some(old.color),
-        _ => None,
-    };
-    *fill = Fill::Bar(Bar { behind, ..bar });
+/// A band's shade. One that is named after another lies within it, and is darker.
+pub fn depth(figure: &Figure, layer: &Layer) -> u8 {
+    let is_named_band = |each: &&Layer| matches!(each.mark, Mark::Band(_)) && each.label.is_some();
+    let first = figure.layers.iter().find(is_named_band);
+    if first.is_some_and(|first| first.ink != layer.ink) { 2 } else { 1 }
 }
 
-/// A solid tint, or else a shade.
-pub fn band(canvas: &mut Canvas, stretches: &[Vec<Span>], ink: Ink, is_solid: bool) {
+/// A shade, which is a tint of any background. Dots round off its edge where their colour tells
+/// them from a line's.
+pub fn band(canvas: &mut Canvas, stretches: &[Vec<Span>], ink: Ink, depth: u8) {
+    let has_edges = canvas.look.has_grounds() && canvas.look.glyphs == Glyphs::Braille;
+    let (across, up) = (2.0 * f64::from(canvas.columns), 4.0 * f64::from(canvas.rows));
+    // The rows of dots that the band holds in a column of dots. A thin one would only blur its line.
+    let held = |x: u16| {
+        let (low, high) = ends_at(stretches, (f64::from(x) + 0.5) / across)?;
+        let [first, end] = [low, high].map(|share| (share * up).round() as u16);
+        ((high - low) * up >= 2.0).then_some(first..end)
+    };
     for column in 0..canvas.columns {
-        let x = (f64::from(column) + 0.5) / f64::from(canvas.columns);
-        let mut pairs = stretches.iter().flat_map(|stretch| stretch.windows(2));
-        let Some([left, right]) = pairs.find(|pair| pair[0].x <= x && x < pair[1].x) else {
-            continue;
-        };
-        let (time, rows) = (share((left.x, right.x), x), f64::from(canvas.rows));
-        let low = rows * (left.low + time * (right.low - left.low));
-        let high = rows * (left.high + time * (right.high - left.high));
+        let sides = [2 * column, 2 * column + 1].map(|x| (x, held(x).unwrap_or(0..0)));
         for row in 0..canvas.rows {
-            let ends = (low - f64::from(row), high - f64::from(row));
-            let eighths = (8.0 * (ends.1.min(1.0) - ends.0.max(0.0))).round() as u8;
-            let fill = &mut canvas.spot(column, row).fill;
-            match *fill {
-                _ if is_solid => tint(canvas, (column, row), ends, eighths, ink),
-                Fill::Empty if eighths > 5 => *fill = Fill::Shade(1, ink),
-                Fill::Shade(..) if eighths > 5 => *fill = Fill::Shade(2, ink),
+            let dots = sides.iter().flat_map(|(x, held)| {
+                (held.start.max(4 * row)..held.end.min(4 * row + 4)).map(|y| (*x, y))
+            });
+            let is_empty = matches!(canvas.spot(column, row).fill, Fill::Empty);
+            match dots.clone().count() {
+                ..7 if has_edges && is_empty => dots
+                    .filter(|(x, y)| (x + y).is_multiple_of(2))
+                    .for_each(|at| canvas.dot(at, ink, Pen::Edge)),
+                4.. => {
+                    let fill = Fill::Shade(depth, ink);
+                    *canvas.spot(column, row) = Spot { fill, ..Spot::default() };
+                }
                 _ => {}
             }
         }
     }
 }
 
-/// The band's ends are in cells from this one's bottom.
-fn tint(
-    canvas: &mut Canvas,
-    (column, row): (u16, u16),
-    (low, high): (f64, f64),
-    eighths: u8,
-    ink: Ink,
-) {
-    if low > 0.15 && high < 0.85 {
-        // No block floats in the middle of a cell.
-        for dot in (0..4).filter(|&dot| (low..high).contains(&((f64::from(dot) + 0.5) / 4.0))) {
-            [0, 1]
-                .into_iter()
-                .for_each(|side| canvas.dot((2 * column + side, 4 * row + dot), ink, Pen::Edge));
-        }
-    } else if eighths > 0 {
-        let (color, hangs) = (canvas.look.tint(ink), low > 1.0 - high && eighths < 8);
-        cover(
-            canvas,
-            column,
-            row,
-            Bar { eighths, ink, pattern: 0, color, is_band: true, hangs, behind: None },
-        );
-    }
+fn ends_at(stretches: &[Vec<Span>], x: f64) -> Option<(f64, f64)> {
+    let mut pairs = stretches.iter().flat_map(|stretch| stretch.windows(2));
+    let [left, right] = pairs.find(|pair| pair[0].x <= x && x < pair[1].x)? else { return None };
+    let between = |from: f64, to: f64| from + share((left.x, right.x), x) * (to - from);
+    Some((between(left.low, right.low), between(left.high, right.high)))
 }
 
 pub fn density(canvas: &mut Canvas, projection: &Projection, grid: &Grid, ink: Ink) {

@@ -6,7 +6,7 @@ use super::{Sheet, cell_at, glyph};
 use crate::plot::heading::{Heading, SWATCH};
 use crate::plot::projection::is_inside;
 use crate::plot::scene::Scene;
-use crate::plot::text::{pad_left, width};
+use crate::plot::text::{columns, pad_left, width};
 use crate::report::{Figure, Ink, Mark, Scale};
 
 impl Sheet<'_> {
@@ -49,7 +49,7 @@ impl Sheet<'_> {
 
     pub(super) fn axes(&mut self, scene: &Scene) {
         let (figure, edge) = (scene.projection.figure, scene.plot.x.saturating_sub(1));
-        for panel in &scene.panels {
+        for (index, panel) in scene.panels.iter().enumerate() {
             let area = panel.area;
             if let Some((name, ink)) = &panel.name {
                 self.rule(area.right() + 1, area.y + (area.height - 1) / 2, name, *ink);
@@ -58,7 +58,8 @@ impl Sheet<'_> {
                 continue;
             }
             (area.top()..area.bottom()).for_each(|row| self.rule(edge, row, "│", Ink::Muted));
-            for tick in &scene.y_ticks {
+            // The labels of thin lanes would run together into one false axis.
+            for tick in scene.y_ticks.iter().filter(|_| index == 0 || area.height > 3) {
                 let row = area.bottom() - 1 - cell_at(tick.at, area.height);
                 self.right_of_gutter(&tick.label, edge, row, Ink::Plain);
                 self.write(edge, row, self.look.pick("┤", "┤", "+"), self.look.style(Ink::Muted));
@@ -136,8 +137,4 @@ impl Sheet<'_> {
             }
         }
     }
-}
-
-fn columns(text: &str) -> u16 {
-    width(text).min(10_000) as u16
 }

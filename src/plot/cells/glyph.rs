@@ -2,8 +2,9 @@
 
 use ratatui::style::{Color, Style};
 
-use super::canvas::{Dots, Pen, Spot, has_solid_bands, is_lettered};
-use super::fills::{Bar, Fill, pattern};
+use super::canvas::{Dots, Pen, Spot, is_lettered};
+use super::fills::{Bar, Fill, depth, pattern};
+use super::strokes::pen_for;
 use crate::plot::manner::{is_backdrop, is_dashed, is_flagged, is_tagged};
 use crate::plot::{Colors, Glyphs, Look};
 use crate::report::{Figure, Ink, Layer, Mark};
@@ -15,8 +16,9 @@ pub fn of(spot: &Spot, look: Look) -> Option<(char, Style)> {
         // A cell cannot show both. Half-full ones keep the bar, or a histogram that follows its curve
         // would be a staircase of whole cells.
         (Pen::Curve, Fill::Bar(bar)) => {
-            !bar.is_band && (3..=5).contains(&bar.eighths) && look.glyphs == Glyphs::Braille
+            (3..=5).contains(&bar.eighths) && look.glyphs == Glyphs::Braille
         }
+        (Pen::Level, Fill::Bar(bar)) => bar.eighths < 7,
         _ => false,
     };
     let dots = spot.dots.filter(|dots| !gives_way(dots));
@@ -50,7 +52,7 @@ fn nth(symbols: &str, index: usize) -> char {
 }
 
 fn shade(level: u8, look: Look) -> char {
-    nth(look.pick(" ░▒▓█", " ░▒▓█", " :+%#"), level.into())
+    nth(look.pick(" ░▒▓█", " ░▒▓█", " .:+#"), level.into())
 }
 
 /// A whole cell of a bar.
@@ -86,11 +88,12 @@ fn dotted(Dots { bits, ink, pen }: Dots, look: Look) -> char {
             let raised = (0..8).filter(|bit| bits >> bit & 1 == 1).map(|bit| BRAILLE[bit]);
             char::from_u32(0x2800 + raised.sum::<u32>()).unwrap_or(' ')
         }
-        (Glyphs::Blocks, Pen::Edge) => '·',
         (Glyphs::Blocks, _) if ink == Ink::Muted => '·',
         (Glyphs::Blocks, _) => nth(" ▄▀█", halves),
-        (Glyphs::Ascii, Pen::Edge | Pen::Scatter) => nth(" .':", halves),
-        (Glyphs::Ascii, _) if ink == Ink::Exact => '*',
+        (Glyphs::Ascii, Pen::Letter(letter)) => letter,
+        (Glyphs::Ascii, Pen::Body(letter)) if rows.count_ones() > 2 => letter,
+        (Glyphs::Ascii, Pen::Level) => '=',
+        (Glyphs::Ascii, Pen::Scatter) => nth(" .':", halves),
         (Glyphs::Ascii, _) => match rows.count_ones() {
             0..=2 if rows == 1 => '_',
             0..=2 if rows & 7 == 0 => '\'',
@@ -106,20 +109,19 @@ fn dotted(Dots { bits, ink, pen }: Dots, look: Look) -> char {
 pub fn swatch(figure: &Figure, layer: &Layer, look: Look) -> (String, Style) {
     let (ink, marker) = (layer.ink, look.marker(layer.ink));
     let drawn = |bits, pen| dotted(Dots { bits, ink, pen }, look);
-    let level = drawn(0x44, Pen::Line);
+    let pen = pen_for(figure, layer, look, false);
+    let level = drawn(0x44, pen);
     let pair = match layer.mark {
         Mark::Bars(_) if is_backdrop(figure, ink) => [shade(1, look); 2],
         Mark::Bars(_) => [solid(pattern(figure, ink), look); 2],
-        Mark::Band(_) if has_solid_bands(figure, look) => {
-            return ("██".into(), Style::new().fg(look.tint(ink)));
-        }
-        Mark::Band(_) => [shade(1, look); 2],
+        Mark::Band(_) => [shade(depth(figure, layer), look); 2],
         Mark::Density(_) => [shade(1, look), shade(3, look)],
         Mark::Dots(_) if !is_lettered(figure, layer, look) => [drawn(0x42, Pen::Scatter); 2],
         Mark::Dots(_) | Mark::Markers(_) | Mark::Label(..) => [' ', marker],
-        Mark::Vertical(_) => [' ', drawn(if is_dashed(layer) { 0x0d } else { 0x0f }, Pen::Line)],
-        _ if is_dashed(layer) => [drawn(0x04, Pen::Line); 2],
-        _ if is_tagged(figure, layer, look) || is_flagged(layer, look) => [level, marker],
+        Mark::Vertical(_) => [' ', drawn(if is_dashed(layer) { 0x0d } else { 0x0f }, pen)],
+        _ if is_dashed(layer) => [drawn(0x04, pen); 2],
+        _ if matches!(pen, Pen::Body(_)) => [marker; 2],
+        _ if is_tagged(figure, layer, look) || is_flagged(figure, layer, look) => [level, marker],
         _ => [level; 2],
     };
     (pair.iter().collect(), look.style(ink))

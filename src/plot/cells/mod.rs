@@ -4,6 +4,7 @@ mod canvas;
 mod fills;
 mod frame;
 mod glyph;
+mod strokes;
 
 use crossterm::style::{ContentStyle, Stylize};
 use ratatui::backend::IntoCrossterm;
@@ -19,7 +20,8 @@ use crate::report::Figure;
 /// Draws a figure, with its title, into an area of a buffer.
 pub fn draw(figure: &Figure, view: View, area: Rect, buffer: &mut Buffer, look: Look) {
     let area = area.intersection(buffer.area);
-    let scene = Scene::new(figure, view, (area.width.min(1000), area.height.min(1000)), look);
+    let size = (area.width.min(1000), area.height.min(1000));
+    let scene = Scene::new(figure, view, size, look).with_ticks_on_rows();
     let mut sheet = Sheet { buffer, area, look };
     sheet.heading(&scene.heading, figure);
     if let Some(lines) = text_of(figure) {

@@ -34,7 +34,7 @@ pub fn draw(group: &mut Group, scene: &Scene) {
         return;
     }
     for panel in &scene.panels {
-        let window = Window::of(panel.area, if scene.panels.len() > 1 { 5.0 } else { 0.0 });
+        let window = Window::of(panel.area, if scene.panels.len() > 1 { 11.0 } else { 0.0 });
         if figure.y.scale != Scale::Hidden {
             y_axis(group, scene, window);
         }

@@ -37,10 +37,12 @@ const BAND_OPACITY: f64 = 0.22;
 const BAR_OPACITY: f64 = 0.8;
 
 pub fn draw(group: &mut Group, projection: &Projection, layers: &[&Layer], window: Window) {
-    let is_fill =
-        |layer: &Layer| matches!(layer.mark, Mark::Bars(_) | Mark::Band(_) | Mark::Density(_));
     let mut layers = layers.to_vec();
-    layers.sort_by_key(|layer| !is_fill(layer));
+    layers.sort_by_key(|layer| match layer.mark {
+        Mark::Bars(_) | Mark::Band(_) | Mark::Density(_) => 0,
+        Mark::Label(..) => 2,
+        _ => 1,
+    });
     for layer in layers {
         let ink = layer.ink;
         let placed = |points: &[Point]| -> Vec<Point> {
@@ -55,9 +57,12 @@ pub fn draw(group: &mut Group, projection: &Projection, layers: &[&Layer], windo
                 placed(points).into_iter().for_each(|at| marker(group, at, ink))
             }
             Mark::Label(point, label) => {
-                placed(&[*point])
-                    .into_iter()
-                    .for_each(|at| group.append(text(label, at, "middle", ink)));
+                for at in placed(&[*point]) {
+                    // A white outline lifts it off the lines behind it.
+                    let label = text(label, at, "middle", ink).set("font-weight", "bold");
+                    group.append(label.clone().set("stroke", "#fff").set("stroke-width", 6));
+                    group.append(label);
+                }
             }
             mark => {
                 let strokes = projection.strokes(mark);

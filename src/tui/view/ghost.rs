@@ -27,11 +27,11 @@ pub fn behind<'a>(figure: &'a Figure, tab: &Tab) -> Cow<'a, Figure> {
     let outlines = outlines.filter_map(|layer| {
         let mark = match &layer.mark {
             Mark::Bars(bars) if is_first_bars(layer) => Mark::Line(outline(bars)),
-            Mark::Line(_) | Mark::Trace(_) | Mark::Dots(_) | Mark::Markers(_) => layer.mark.clone(),
+            Mark::Line(_) | Mark::Trace(_) | Mark::Dots(_) => layer.mark.clone(),
             _ => return None,
         };
         let label = layer.lane.is_none().then(|| "pinned".to_owned());
-        Some(Layer { mark, ink: Ink::Muted, label, lane: layer.lane })
+        Some(Layer { mark, ink: Ink::Muted, label, ..*layer })
     });
     let layers = outlines.chain(figure.layers.iter().cloned()).collect();
     let (x, y) = (union(&figure.x, &pinned.x), union(&figure.y, &pinned.y));
