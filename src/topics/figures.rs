@@ -4,6 +4,12 @@ use crate::engine::trials::Checkpoint;
 use crate::report::{Axis, Bars, Figure, Ink, Mark, Span};
 use crate::stats::{Bins, Histogram};
 
+/// The least and the greatest of some values, passing over NaN.
+pub fn extent(values: impl Iterator<Item = f64>) -> (f64, f64) {
+    let widen = |(low, high): (f64, f64), value| (low.min(value), high.max(value));
+    values.fold((f64::INFINITY, f64::NEG_INFINITY), widen)
+}
+
 /// A histogram as densities. Neighbouring bins are pooled while the values are few.
 pub fn bars(bins: &Bins, histogram: &Histogram) -> Bars {
     Bars { outside: histogram.outside(), ..part_of_bars(bins, histogram, histogram) }
@@ -45,7 +51,7 @@ impl Running<'_> {
         let steps = band.last().map_or(1.0, |span| span.x);
         let end =
             libm::exp10(libm::log10(steps).ceil().max(2.0)).min((self.total as f64).max(10.0));
-        let start = libm::exp10((libm::log10(end).ceil() - 4.0).max(0.0));
+        let start = libm::exp10((libm::log10(end).ceil() - 3.0).max(0.0));
         let settled = band.iter().filter(|span| span.x >= (10.0 * start).max(30.0).min(steps));
         // The early band of a rare event is so wide that it would flatten all the rest.
         let widest = band.last().map_or(f64::NAN, |span| 15.0 * (span.high - span.low));
@@ -55,10 +61,7 @@ impl Running<'_> {
         let estimates =
             line.clone().filter(|point| point.0 >= (3.0 * start).min(steps)).map(|point| point.1);
         let ends = edges.chain(estimates).chain(self.exact);
-        let (low, high) = (ends.filter(|end| end.is_finite()))
-            .fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), end| {
-                (low.min(end), high.max(end))
-            });
+        let (low, high) = extent(ends.filter(|end| end.is_finite()));
         let y = Axis { range: (low < high).then_some((low, high)), ..Axis::default() };
 
         let mut figure = Figure::new(title, Axis::log(self.unit).between(start, end), y)

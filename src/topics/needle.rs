@@ -85,6 +85,7 @@ struct Throw {
 }
 
 const BLOCK: usize = 4096;
+const OUTCOMES: [(Ink, &str); 2] = [(Ink::Series(0), "misses"), (Ink::Accent, "crosses")];
 
 impl Needle {
     /// π × P(cross), which is 2l/a for a short needle.
@@ -124,7 +125,7 @@ impl Needle {
 
     /// The latest needles. Where each lies along the floor is decoration, spread evenly by its index.
     fn floor(&self, throws: &[(usize, Throw)]) -> Figure {
-        const SHOWN: usize = 40;
+        const SHOWN: usize = 100;
         let strips = (1.5 * self.length / self.spacing).ceil().clamp(3.0, 12.0);
         let (height, reach) = (strips * self.spacing, self.length / 2.0);
         let width = 3.5 * height;
@@ -140,23 +141,19 @@ impl Needle {
             let (dx, dy) = (reach * libm::cos(throw.angle), reach * libm::sin(throw.angle));
             [(x - dx, y - dy), (x + dx, y + dy)]
         };
-        let recent = &throws[throws.len().saturating_sub(SHOWN)..];
-        let needles = |crosses| {
-            Mark::Segments(
-                recent.iter().filter(|each| each.1.crosses == crosses).map(ends).collect(),
-            )
-        };
         let y = Axis::hidden().between(-0.3 * self.spacing, height + 0.3 * self.spacing);
         let mut figure =
             Figure::new("The floor", Axis::hidden().between(0.0, width), y).with_equal_scales();
         for line in 0..=strips as u32 {
             figure = figure.with(Ink::Muted, Mark::Horizontal(f64::from(line) * self.spacing));
         }
-        figure
-            .with(Ink::Series(0), needles(false))
-            .named("misses")
-            .with(Ink::Accent, needles(true))
-            .named("crosses")
+        for (ink, name) in OUTCOMES {
+            figure = figure.with(ink, Mark::Segments(Vec::new())).named(name);
+        }
+        throws[throws.len().saturating_sub(SHOWN)..].iter().fold(figure, |figure, each| {
+            let (ink, _) = OUTCOMES[usize::from(each.1.crosses)];
+            figure.with(ink, Mark::Segments(vec![ends(each)])).spare()
+        })
     }
 
     fn square(&self, throws: &[(usize, Throw)]) -> Figure {
@@ -172,6 +169,7 @@ impl Needle {
         Figure::new("Angle and distance", x, y.between(0.0, self.spacing / 2.0))
             .with(Ink::Series(0), dots(false))
             .with(Ink::Accent, dots(true))
+            .named("crosses")
             .with(Ink::Exact, Mark::curve((0.0, 180.0), reach))
             .named("(l/2) sin θ")
     }

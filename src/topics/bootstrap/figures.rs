@@ -89,7 +89,7 @@ impl Shown {
         let (low, high) = self.range;
         let x = Axis::linear(shortened(&bootstrap.subject.text)).between(low, high);
         Figure::new("Replicates", x, Axis::hidden())
-            .with(Ink::Muted, Mark::Bars(bars(&self.bins, progress.sketch)))
+            .with(Ink::Series(5), Mark::Bars(bars(&self.bins, progress.sketch)))
             .with(Ink::Exact, Mark::Vertical(bootstrap.estimate.value))
             .named("estimate")
             .with(Ink::Plain, Mark::Intervals(ends.iter().map(interval).collect()))

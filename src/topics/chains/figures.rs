@@ -6,7 +6,7 @@ use crate::report::{Axis, Bars, Figure, Ink, Mark, Scale, Span};
 use crate::stats::Bins;
 use crate::stats::diagnostics::{self, Variances};
 use crate::task::Task;
-use crate::topics::figures::bars;
+use crate::topics::figures::{bars, extent};
 
 /// Figures that draw each chain by itself show only the first of very many.
 pub const MAX_CHAINS: usize = 8;
@@ -29,7 +29,7 @@ pub fn standard(name: &str, chains: &[&[f64]], task: &Task) -> Standard {
         ranks: ranks(name, chains, task),
         autocorrelation: autocorrelation(chains, task),
         rhat: rhat(&history),
-        variances: variances(&history),
+        variances: variances(&history, if chains.len() == 1 { "halves" } else { "chains" }),
     }
 }
 
@@ -38,6 +38,7 @@ pub fn standard(name: &str, chains: &[&[f64]], task: &Task) -> Standard {
 pub fn traces(draws: &dyn Draws, parameter: usize) -> Figure {
     let title = format!("Trace of {}", draws.names()[parameter]);
     let mut figure = Figure::new(title, Axis::new("iteration", Scale::Whole), Axis::default());
+    figure.shares_plot = start_apart(draws, parameter);
     let mut warmed = false;
     for chain in 0..draws.chains().min(MAX_CHAINS) {
         let (warmup, kept) = (draws.warmup(parameter, chain), draws.kept(parameter, chain));
@@ -61,6 +62,21 @@ pub fn traces(draws: &dyn Draws, parameter: usize) -> Figure {
             if draws.length() == 0 { "warm-up" } else { "iteration, after warm-up" }.to_owned();
     }
     figure
+}
+
+/// Whether the chains start further apart than their first steps are long. One plot then shows
+/// whether they meet, which lanes would hide.
+fn start_apart(draws: &dyn Draws, parameter: usize) -> bool {
+    const LOOKED_AT: usize = 200;
+    let opening = |chain| match draws.kept(parameter, chain) {
+        [] => draws.warmup(parameter, chain),
+        kept => kept,
+    };
+    let openings = (0..draws.chains().min(MAX_CHAINS)).map(opening);
+    let starts = openings.clone().filter_map(|chain| chain.first().copied());
+    let (low, high) = extent(starts);
+    let mut steps = openings.flat_map(|chain| chain.windows(2).take(LOOKED_AT));
+    steps.all(|step| 2.0 * (step[1] - step[0]).abs() < high - low)
 }
 
 /// Draws from iteration `first` on, in a figure that spans `length` iterations.
@@ -93,32 +109,40 @@ fn thinned(chains: &[&[f64]], wanted: usize) -> Vec<Vec<f64>> {
 }
 
 /// The draws of all chains together.
-pub fn histogram(name: &str, chains: &[&[f64]]) -> Figure {
+fn histogram(name: &str, chains: &[&[f64]]) -> Figure {
     let draws = thinned(chains, 200_000).concat();
     let bins = Bins::covering(&draws, &[]);
     let (low, high) = bins.range();
-    Figure::new(format!("Draws of {name}"), Axis::linear(name).between(low, high), Axis::default())
-        .with(Ink::Series(0), Mark::Bars(bars(&bins, &bins.histogram(&draws))))
+    Figure::new(
+        format!("Draws of {name}"),
+        Axis::linear(name).between(low, high),
+        Axis::linear("density"),
+    )
+    .with(Ink::Series(0), Mark::Bars(bars(&bins, &bins.histogram(&draws))))
 }
 
-/// Where each chain's draws rank among all the draws. Chains that agree are flat.
-pub fn ranks(name: &str, chains: &[&[f64]], task: &Task) -> Figure {
+/// Where each chain's draws rank among all the draws. Chains that agree are flat. A single chain
+/// is compared with itself, half against half.
+fn ranks(name: &str, chains: &[&[f64]], task: &Task) -> Figure {
     const BINS: usize = 20;
     let thinned = thinned(chains, 50_000);
-    let chains: Vec<&[f64]> = thinned.iter().map(Vec::as_slice).collect();
+    let (chains, unit): (Vec<&[f64]>, _) = match &thinned[..] {
+        [only] => (only.chunks_exact((only.len() / 2).max(1)).take(2).collect(), "half"),
+        all => (all.iter().map(Vec::as_slice).collect(), "chain"),
+    };
     let shares = diagnostics::rank_histograms(&chains, BINS, task).unwrap_or_default();
     let x = Axis::linear("rank, %").between(0.0, 100.0);
     let mut figure = Figure::new(format!("Ranks of {name}"), x, Axis::hidden());
     for (chain, heights) in shares.into_iter().take(MAX_CHAINS).enumerate() {
         let bars = Bars { start: 0.0, width: 100.0 / BINS as f64, heights, outside: [0, 0] };
         figure = figure.with(Ink::Series(chain), Mark::Bars(bars)).in_lane(chain);
-        figure = figure.named(format!("chain {}", chain + 1));
+        figure = figure.named(format!("{unit} {}", chain + 1));
     }
     figure
 }
 
 /// The chains' mean autocorrelation, out to where it has died away.
-pub fn autocorrelation(chains: &[&[f64]], task: &Task) -> Figure {
+fn autocorrelation(chains: &[&[f64]], task: &Task) -> Figure {
     let recent: Vec<&[f64]> =
         chains.iter().map(|chain| &chain[chain.len().saturating_sub(50_000)..]).collect();
     let max_lag = recent.first().map_or(0, |chain| chain.len() / 2).min(200);
@@ -146,22 +170,22 @@ fn settled_maximum(history: &[Variances], of: impl Fn(&Variances) -> f64) -> f64
 }
 
 /// The split R-hat of the draws up to each iteration.
-pub fn rhat(history: &[Variances]) -> Figure {
+fn rhat(history: &[Variances]) -> Figure {
     let excess = (settled_maximum(history, Variances::rhat) - 1.0).max(0.02);
     let y = Axis::default().between(1.0 - 0.1 * excess, 1.0 + 1.1 * excess);
     Figure::new("Split R-hat", Axis::new("iteration", Scale::Whole), y)
         .with(Ink::Exact, Mark::Horizontal(MAX_RHAT))
-        .named(MAX_RHAT.to_string())
-        .with(Ink::Plain, by_iteration(history, Variances::rhat))
+        .named(format!("limit {MAX_RHAT}"))
+        .with(Ink::Series(0), by_iteration(history, Variances::rhat))
 }
 
 /// The two variances whose ratio is R-hat squared. They meet as the chains mix.
-pub fn variances(history: &[Variances]) -> Figure {
+fn variances(history: &[Variances], units: &str) -> Figure {
     let top = 1.1 * settled_maximum(history, |at| at.pooled().max(at.within));
     let y = Axis { range: (top > 0.0).then_some((0.0, top)), ..Axis::default() };
     Figure::new("Variance", Axis::new("iteration", Scale::Whole), y)
-        .with(Ink::Plain, by_iteration(history, |at| at.within))
-        .named("within chains")
+        .with(Ink::Series(0), by_iteration(history, |at| at.within))
+        .named(format!("within {units}"))
         .with(Ink::Accent, by_iteration(history, |at| at.between))
-        .named("between chains")
+        .named(format!("between {units}"))
 }

@@ -1,7 +1,5 @@
 //! The results, tables, notes and verdict that every topic with chains reports.
 
-use std::sync::Arc;
-
 use super::Draws;
 use super::figures::{self, Standard};
 use super::sweep::Sweep;
@@ -124,16 +122,23 @@ impl Overview {
         report.add(
             Entry::new("min_ess_bulk", "min ESS", verdict.min_ess_bulk()).decimals(0).trend(sizes),
         );
-        report.tables.push(self.table("parameters", "parameter", &verdict.judged, true));
+        let mut parameters = self.table("parameters", "parameter", &verdict.judged, true);
+        // One chain has no classic R-hat, and a note says so.
+        for column in parameters.columns.iter_mut().filter(|each| each.key == "rhat_classic") {
+            column.label.take_if(|_| draws.chains() == 1);
+        }
+        report.add_table(parameters);
         for (key, rows) in [("constant", &verdict.constant), ("sampler", &verdict.sampler)] {
-            report.tables.extend((!rows.is_empty()).then(|| self.table(key, key, rows, false)));
+            if !rows.is_empty() {
+                report.add_table(self.table(key, key, rows, false));
+            }
         }
         verdict.explain(&mut report);
         report
     }
 
     /// Rows that are not judged show only where their draws lie.
-    fn table(&self, key: &'static str, heading: &str, rows: &[Named], judged: bool) -> Arc<Table> {
+    fn table(&self, key: &'static str, heading: &str, rows: &[Named], judged: bool) -> Table {
         let diagnostic = |key, label, decimals| match judged {
             true => Column::new(key, label).decimals(decimals),
             false => Column::unlisted(key),
@@ -160,7 +165,7 @@ impl Overview {
             let ink = if judged && is_at_fault(row) { Ink::Alert } else { Ink::Plain };
             table.add(*name, ink, first.iter().chain(&row.quantiles).chain(&last).copied());
         }
-        Arc::new(table)
+        table
     }
 
     /// The parameter that the figures show: the chosen row, or else the first of the last report.

@@ -1,11 +1,12 @@
 //! The table, sentences and figures of a coverage run.
 
-use super::study::Study;
+use super::study::{Interval, Study};
 use super::trials::{Latest, Outcome, Score, Verdict};
 use crate::engine::trials::Progress;
 use crate::report::number::{brief, count, listed, percent};
 use crate::report::{Axis, Column, Entry, Figure, Ink, Mark, Report, Scale, Span, Table, Value};
 use crate::stats::Z_95;
+use crate::topics::figures::extent;
 use crate::topics::resampling::{shortened, some_of};
 
 pub fn report(study: &Study, progress: &Progress<Study>) -> Report {
@@ -138,21 +139,32 @@ fn stack(study: &Study, progress: &Progress<Study>, chosen: usize, score: &Score
     let reach = 1.3 * score.width.mean();
     let unit = libm::exp10(libm::log10(reach).floor()) / 2.0;
     let reach = (reach / unit).ceil() * unit;
-    let range =
-        (reach > 0.0 && reach.is_finite()).then_some((study.truth - reach, study.truth + reach));
-    let bars = |covers: bool| {
-        let own = (1..).zip(latest).map(|(place, outcomes)| (f64::from(place), outcomes[chosen]));
-        let own = own.filter(|(_, outcome)| (outcome.verdict == Verdict::Covers) == covers);
-        Mark::Segments(own.map(|(x, outcome)| outcome.ends.map(|end| (x, end))).collect())
+    let is_spread = study.intervals.iter().any(|each| matches!(each, Interval::ChiSquare));
+    let low = if is_spread { (study.truth - reach).max(0.0) } else { study.truth - reach };
+    let range = (reach > 0.0 && reach.is_finite()).then_some((low, low + 2.0 * reach));
+    let own = (1..).zip(latest).map(|(place, outcomes)| (f64::from(place), outcomes[chosen]));
+    let with = |verdict: Verdict| own.clone().filter(move |each| each.1.verdict == verdict);
+    let bars = |verdict| {
+        Mark::Segments(with(verdict).map(|(x, each)| each.ends.map(|end| (x, end))).collect())
+    };
+    let estimates =
+        |verdict| Mark::Markers(with(verdict).map(|(x, each)| (x, each.estimate)).collect());
+    // A fixed width keeps the legend still.
+    let share = |misses: u64, side: &str| {
+        format!("{:>4.1}% {side}", 100.0 * misses as f64 / score.covered.trials.max(1) as f64)
     };
     let (x, y) =
         (Axis::hidden().between(0.0, Latest::KEPT as f64 + 1.0), Axis { range, ..Axis::default() });
     Figure::new(format!("Latest: {}", interval.name()), x, y)
-        .with(Ink::Muted, bars(true))
+        .with(Ink::Series(0), bars(Verdict::Covers))
         .with(Ink::Exact, Mark::Horizontal(study.truth))
         .named("truth")
-        .with(Ink::Alert, bars(false))
-        .named("misses")
+        .with(Ink::Alert, bars(Verdict::TooLow))
+        .with(Ink::Alert, estimates(Verdict::TooLow))
+        .named(share(score.too_low, "low"))
+        .with(Ink::Accent, bars(Verdict::TooHigh))
+        .with(Ink::Accent, estimates(Verdict::TooHigh))
+        .named(share(score.too_high, "high"))
 }
 
 /// Each method's coverage, in the band that an exact interval's would keep to 95% of the time.
@@ -163,8 +175,7 @@ fn running(study: &Study, progress: &Progress<Study>, scores: &[Score]) -> Figur
         let reach = Z_95 * (level * (1.0 - level) / x).sqrt();
         Span { x, low: level - reach, high: (level + reach).min(1.0) }
     });
-    let lowest = scores.iter().map(|score| score.covered.rate()).fold(level, f64::min);
-    let highest = scores.iter().map(|score| score.covered.rate()).fold(level, f64::max);
+    let (lowest, highest) = extent(scores.iter().map(|score| score.covered.rate()).chain([level]));
     let (bottom, top) =
         (((lowest - 0.05) * 20.0).floor() / 20.0, ((highest + 0.04) * 20.0).ceil() / 20.0);
     let end = (progress.total as f64).max(10.0);
@@ -173,6 +184,7 @@ fn running(study: &Study, progress: &Progress<Study>, scores: &[Score]) -> Figur
     let figure =
         Figure::new("Running coverage", x, Axis::default().between(bottom.max(0.0), top.min(1.0)))
             .with(Ink::Muted, Mark::Band(band.collect()))
+            .named(format!("{} ± chance", percent(level)))
             .with(Ink::Exact, Mark::Horizontal(level));
     study.intervals.iter().enumerate().fold(figure, |figure, (at, interval)| {
         figure

@@ -42,7 +42,11 @@ impl Interval {
 
     /// A bootstrap interval keeps the ink that it has in `bootstrap`.
     pub fn ink(self) -> Ink {
-        if let Self::Bootstrap(method) = self { Ink::Series(method as usize) } else { Ink::Plain }
+        if let Self::Bootstrap(method) = self {
+            Ink::Series(method as usize)
+        } else {
+            Ink::Series(5)
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Allele frequencies from blood types.
 
 use super::columns::counts;
-use super::fit::{Fit, Scene, View, save_iterates};
+use super::fit::{Fit, Scene, View, iterates, save_iterates};
 use super::scalar::{add_estimates, short};
 use crate::engine::{Context, RowSink, Settings, Simulation};
 use crate::error::Result;
@@ -35,7 +35,7 @@ impl AboView {
             Mark::Bars(Bars { start: -0.5, width: 1.0, heights: counts.to_vec(), outside: [0, 0] })
         };
         let names = ["AA", "AO", "BB", "BO", "AB", "OO"].map(String::from).to_vec();
-        let y = Axis::linear("").between(0.0, a.max(b).max(ab).max(o));
+        let y = Axis::linear("people").between(0.0, a.max(b).max(ab).max(o));
         Figure::new("Genotypes", Axis::new("", Scale::Names(names)).between(-0.5, 5.5), y)
             .with(Ink::Accent, bars([aa, a - aa, bb, b - bb, 0.0, 0.0]))
             .named("filled in")
@@ -46,9 +46,7 @@ impl AboView {
     /// The first iterates over the likelihood per person.
     fn path(&self, scene: &Scene<Abo>) -> Figure {
         const CELLS: usize = 40;
-        let task = Task::default();
-        let first = Iterate::at(&self.model, self.start, &task);
-        let iterates = std::iter::successors(Some(first), |at| Some(at.next(&self.model, &task)));
+        let iterates = iterates(&self.model, self.start);
         let point = |at: &Iterate<Abo>| (at.parameters[0], at.parameters[1]);
         let mut path: Vec<_> =
             iterates.take(scene.iterations.min(50) as usize).map(|at| point(&at)).collect();
@@ -71,6 +69,7 @@ impl AboView {
             Axis::linear("b").between(0.0, 1.0),
         )
         .with(Ink::Muted, Mark::Density(grid))
+        .named("likelihood")
         .with(Ink::Accent, Mark::Line(path))
         .with(Ink::Accent, Mark::Markers(vec![point(scene.now)]))
     }

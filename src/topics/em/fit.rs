@@ -222,7 +222,13 @@ impl<V: View> Simulation for Fit<V> {
     }
 }
 
-/// Writes every iterate from a start, for the models that have no rows of data.
+/// The iterates from a start, for the models that have no rows of data and so take no time.
+pub fn iterates<M: Model>(model: &M, start: M::Parameters) -> impl Iterator<Item = Iterate<M>> {
+    let first = Iterate::at(model, start, &Task::default());
+    std::iter::successors(Some(first), |at| Some(at.next(model, &Task::default())))
+}
+
+/// Writes the first of the [`iterates`].
 pub fn save_iterates<M: Model>(
     model: &M,
     start: M::Parameters,
@@ -231,12 +237,10 @@ pub fn save_iterates<M: Model>(
     sink: &mut dyn RowSink,
     task: &Task,
 ) -> Result<()> {
-    let mut iterate = Iterate::at(model, start, task);
-    for iteration in 0..=iterations {
+    for (iteration, iterate) in (0..=iterations).zip(iterates(model, start)) {
         task.check()?;
         let numbers = cells(&iterate).into_iter().chain([iterate.loglik]).map(Into::into);
         sink.row(&[iteration.into()].into_iter().chain(numbers).collect::<Vec<_>>())?;
-        iterate = iterate.next(model, task);
     }
     Ok(())
 }

@@ -4,9 +4,11 @@
 //! reads its settings and says how it is shown.
 
 mod abo;
+mod censored;
 mod columns;
 mod ellipse;
 mod fit;
+mod linkage;
 mod missing;
 mod mixture;
 mod picture;
@@ -179,9 +181,9 @@ fn build(settings: &Settings, context: &Context) -> Result<Box<dyn Simulation>> 
     match settings.text("model")? {
         "poisson" => mixture::build(Family::Poisson, settings, context),
         "exponential" => mixture::build(Family::Exponential, settings, context),
-        "censored" => scalar::censored(settings, context),
+        "censored" => censored::build(settings, context),
         "missing" => missing::build(settings, context),
-        "linkage" => scalar::linkage(settings, context),
+        "linkage" => linkage::build(settings, context),
         "abo" => abo::build(settings, context),
         _ => mixture::build(Family::Normal, settings, context),
     }

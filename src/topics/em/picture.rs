@@ -61,7 +61,9 @@ impl Picture {
             Mark::Dots(columns[0].iter().zip(&shares).map(|(&x, shares)| (x, shares[j])).collect())
         };
         let responsibilities = (0..scene.now.parameters.len().min(4))
-            .fold(self.responsibility_frame(), |figure, j| figure.with(Ink::Series(j), dots(j)));
+            .fold(self.responsibility_frame(), |figure, j| {
+                figure.with(Ink::Series(j), dots(j)).named((j + 1).to_string())
+            });
         vec![self.scatter(&scene.now.parameters, &shares), responsibilities, histogram]
     }
 
@@ -104,8 +106,9 @@ impl Picture {
             Mark::Line(grid.iter().enumerate().map(point).collect())
         };
         let mut figure =
-            Figure::new("Components", self.x_axis(), Axis::linear("").between(0.0, top))
-                .with(Ink::Muted, Mark::Bars(self.bars.clone()));
+            Figure::new("Components", self.x_axis(), Axis::linear("density").between(0.0, top))
+                .with(Ink::Muted, Mark::Bars(self.bars.clone()))
+                .named("data");
         if components.len() > 1 {
             figure = figure.with(Ink::Plain, curve(components)).named("sum");
         }
@@ -125,8 +128,9 @@ impl Picture {
         let shares = mixture.responsibilities(components, &[&grid]);
         let curve =
             |j| Mark::Line(grid.iter().zip(&shares).map(|(&x, shares)| (x, shares[j])).collect());
-        (0..components.len())
-            .fold(self.responsibility_frame(), |figure, j| figure.with(Ink::Series(j), curve(j)))
+        (0..components.len()).fold(self.responsibility_frame(), |figure, j| {
+            figure.with(Ink::Series(j), curve(j)).named((j + 1).to_string())
+        })
     }
 
     /// The first two columns, each row in the ink of its likeliest component.

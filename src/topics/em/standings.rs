@@ -4,6 +4,7 @@ use super::fit::{Fit, View};
 use crate::report::number::{brief, count};
 use crate::report::{Axis, Column, Entry, Figure, Ink, Mark, Point, Report, Scale, Table, Value};
 use crate::stats::em::{Model, Stop};
+use crate::topics::figures::extent;
 
 /// Adds the summary, the notes and the table that compares starts. Returns the start of the row in
 /// focus, or else the one shown.
@@ -177,8 +178,7 @@ pub fn climbs<V: View>(fit: &Fit<V>, chosen: usize) -> Figure {
         .map(|&start| fit.scene(start).now.loglik);
     let levels = sound
         .chain(own.iter().skip(usize::from(own.len() > 1 && peers.len() > 1)).map(|point| point.1));
-    let (low, high) =
-        levels.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), y| (low.min(y), high.max(y)));
+    let (low, high) = extent(levels);
     let margin = 0.1 * (high - low).max(1e-3);
 
     let last = peers.iter().map(|&start| fit.scene(start).iterations).fold(10, u64::max) as f64;
@@ -190,13 +190,17 @@ pub fn climbs<V: View>(fit: &Fit<V>, chosen: usize) -> Figure {
     let mut figure =
         Figure::new("Log-likelihood", x, Axis::linear("").between(low - margin, high + margin));
     for start in peers.into_iter().filter(|&start| start != chosen) {
-        figure = figure.with(
-            if is_collapsed(fit, start) { Ink::Alert } else { Ink::Muted },
-            Mark::Line(line(start)),
-        );
+        let (ink, name) = match is_collapsed(fit, start) {
+            true => (Ink::Alert, "collapsed"),
+            false => (Ink::Muted, "other starts"),
+        };
+        figure = figure.with(ink, Mark::Line(line(start))).named(name);
     }
     let latest = own[own.len() - 1];
-    figure.with(Ink::Accent, Mark::Line(own)).with(Ink::Accent, Mark::Markers(vec![latest]))
+    figure
+        .with(Ink::Accent, Mark::Line(own))
+        .with(Ink::Accent, Mark::Markers(vec![latest]))
+        .named("this fit")
 }
 
 pub fn sizes_figure<V: View>(fit: &Fit<V>) -> Option<Figure> {

@@ -24,7 +24,7 @@ pub fn report(estimate: &Estimate, progress: &Progress<Estimate>) -> Report {
     }
     report.add(Entry::new("draws", "draws", estimate.draws(tally)));
     if model.is_reduced() {
-        report.add(Entry::new("gain", "gain", estimate.gain(tally)));
+        report.add(Entry::new("gain", "gain", estimate.gain(tally)).decimals(1));
     }
     if model.has_control {
         report.add(Entry::new("coefficient", "slope", answer.coefficient));
@@ -34,16 +34,8 @@ pub fn report(estimate: &Estimate, progress: &Progress<Estimate>) -> Report {
     if let Some((block, index)) = progress.latest {
         report.account = account(estimate, block, index, progress);
     }
-    let running = Running {
-        history: progress.history,
-        first: 0,
-        total: progress.total,
-        unit: "draws",
-        exact: estimate.truth,
-    };
-    let title = if model.is_event { "Running probability" } else { "Running mean" };
     report.figures = vec![
-        running.figure(title),
+        running(estimate, progress, answer),
         histogram(estimate, progress.sketch),
         errors(estimate, progress),
     ];
@@ -158,6 +150,20 @@ fn account(
     ]
 }
 
+fn running(estimate: &Estimate, progress: &Progress<Estimate>, answer: Answer) -> Figure {
+    let (history, total, is_event) = (progress.history, progress.total, estimate.model.is_event);
+    let running = Running { history, first: 0, total, unit: "draws", exact: estimate.truth };
+    let mut figure = running.figure(if is_event { "Running probability" } else { "Running mean" });
+    // With few hits the band shrinks like 1/m, and only its last stretch is near the estimate.
+    let is_rare =
+        is_event && progress.tally.nonzero.hits < 3 * ENOUGH_HITS && progress.steps > 1000;
+    if let Some((_, end)) = figure.x.range.filter(|_| is_rare && answer.upper > 0.0) {
+        figure.x.range = Some(((end / 10.0).min(progress.steps as f64 / 3.0), end));
+        figure.y.range = Some((0.0, 2.0 * answer.upper.max(estimate.truth.unwrap_or(0.0))));
+    }
+    figure
+}
+
 fn histogram(estimate: &Estimate, sketch: &Sketch) -> Figure {
     let (model, bins) = (&estimate.model, &estimate.bins);
     let all = bars(bins, &sketch.all);
@@ -168,7 +174,13 @@ fn histogram(estimate: &Estimate, sketch: &Sketch) -> Figure {
     if !model.is_event {
         return figure.with(Ink::Series(0), Mark::Bars(all));
     }
-    let hits = part_of_bars(bins, &sketch.hits, &sketch.all);
+    let mut hits = part_of_bars(bins, &sketch.hits, &sketch.all);
+    // A bar that a threshold runs through goes to the side that has most of it.
+    let is_split = |(part, whole): &(&mut f64, &f64)| 0.0 < **part && **part < **whole;
+    let split: Vec<_> = hits.heights.iter_mut().zip(&all.heights).filter(is_split).collect();
+    if split.len() <= 2 && !bins.is_whole && sketch.hits.total() >= 1000 {
+        split.into_iter().for_each(|(part, whole)| *part = whole * (*part / whole).round());
+    }
     figure.with(Ink::Series(0), Mark::Bars(all)).with(Ink::Accent, Mark::Bars(hits)).named("event")
 }
 
@@ -182,6 +194,8 @@ fn errors(estimate: &Estimate, progress: &Progress<Estimate>) -> Figure {
     }
     let (draws, mcse) = progress.series(3).last().unwrap_or((1.0, f64::NAN));
     let ideal = [1.0, progress.total as f64].map(|m| (m, mcse * (draws / m).sqrt()));
+    // The actual error passes through 0, which would stretch the axis without end.
+    figure.y.range = (mcse > 0.0).then_some((ideal[1].1 / 10.0, 3.0 * ideal[0].1));
     figure = figure.with(Ink::Exact, Mark::Line(ideal.to_vec())).named("σ/√m");
     figure.with(Ink::Series(0), Mark::Line(progress.series(3).collect())).named("estimated")
 }

@@ -23,9 +23,10 @@ pub fn cube(uniforms: &[f64], normal: [i128; 3], degrees: f64) -> Figure {
     let triples = uniforms.as_chunks().0.iter().copied().map(project);
     let (across, high) = (0.75_f64.max(right.abs().sum() / 2.0), up.abs().sum() / 2.0);
     let (x, y) = (Axis::hidden().between(-across, across), Axis::hidden().between(-high, high));
+    let mark = if uniforms.len() < 100 { Mark::Markers } else { Mark::Dots };
     Figure::new("Triples in a cube", x, y)
         .with(Ink::Muted, Mark::Segments(edges.collect()))
-        .with(Ink::Series(0), Mark::Dots(triples.collect()))
+        .with(Ink::Series(0), mark(triples.collect()))
 }
 
 pub fn lag_plot(uniforms: &[f64]) -> Figure {

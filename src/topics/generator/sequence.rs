@@ -54,10 +54,14 @@ pub fn build(settings: &Settings, context: &Context) -> Result<Box<dyn Simulatio
 
 impl Sequence {
     /// The first numbers from a seed, no more than have been drawn.
-    fn opening(&self, seed: u64, most: u64) -> Vec<f64> {
+    fn raws(&self, seed: u64, most: u64) -> Vec<u64> {
         let mut raws = vec![0; self.steps.min(most) as usize];
         self.design.start(seed).fill(&mut raws);
-        raws.into_iter().map(self.design.scaling()).collect()
+        raws
+    }
+
+    fn opening(&self, seed: u64, most: u64) -> Vec<f64> {
+        self.raws(seed, most).into_iter().map(self.design.scaling()).collect()
     }
 
     fn figures(&self) -> Vec<Figure> {
@@ -81,17 +85,33 @@ impl Sequence {
         figures
     }
 
+    /// The rule and the latest numbers, or all of the first if they are short enough to read.
     fn recurrence(&self) -> Figure {
-        let (scale, width) = (self.design.scaling(), (self.design.range() - 1).to_string().len());
-        let row = |&raw: &u64| format!("{raw:>width$}  {}", fixed(scale(raw), 4));
-        let heading = [
-            format!("x ← {}", self.design.rule("x").replace(" × ", "")),
-            format!("{:>width$}  u", "x"),
-        ];
-        Figure::text(
-            "The recurrence",
-            heading.into_iter().chain(self.recent[1..].iter().rev().map(row)).collect(),
-        )
+        const ABREAST: usize = 16;
+        let (scale, range) = (self.design.scaling(), self.design.range());
+        let width = (range - 1).to_string().len();
+        let rule = self.design.rule("x").replace(" × ", "");
+        let mut lines = vec![format!("x ← {rule}, from x = {}", self.seed), String::new()];
+        if width <= 2 {
+            let room = self.total.min(6 * ABREAST as u64);
+            let mut numbers: Vec<_> =
+                self.raws(self.seed, room).iter().map(|raw| format!("{raw:>2}")).collect();
+            numbers.resize(room as usize, " _".to_owned());
+            lines.extend(numbers.chunks(ABREAST).map(|row| row.join(" ")));
+            let latest = self.recent.last_chunk().map(|[before, raw]: &[u64; 2]| {
+                format!("Latest: {} = {raw}", self.design.rule(&before.to_string()))
+            });
+            lines.extend([String::new(), latest.unwrap_or_default()]);
+        } else {
+            let first = self.steps + 2 - self.recent.len() as u64;
+            let place = count(self.total).len().max(4);
+            lines.push(format!("{:>place$}  {:>width$}  {:>6}", "draw", "x", "u"));
+            lines.extend((first..).zip(&self.recent[1..]).map(|(draw, &raw)| {
+                format!("{:>place$}  {raw:>width$}  {}", count(draw), fixed(scale(raw), 4))
+            }));
+            lines.resize(3 + RECENT, String::new());
+        }
+        Figure::text("The recurrence", lines)
     }
 
     fn account(&self) -> Vec<String> {

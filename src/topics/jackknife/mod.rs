@@ -177,10 +177,10 @@ impl Common {
         let x = Axis::linear(shortened(&self.subject.text)).between(low, high);
         Figure::new("Beside the bootstrap", x, Axis::hidden().between(0.0, 1.7 * top))
             .with(Ink::Series(0), Mark::Bars(bars))
-            .named(format!("se {}", significant(other, 2)))
+            .named(format!("resampled: se {}", significant(other, 2)))
             .with(Ink::Exact, Mark::Vertical(estimate))
             .with(Ink::Accent, points(marks, values.len()))
-            .named(format!("se {}", brief(se)))
+            .named(format!("left out: se {}", brief(se)))
             .with(Ink::Plain, Mark::Intervals(errors))
     }
 }

@@ -131,13 +131,11 @@ impl Single {
         };
         let (rows, named) = (self.common.estimator.rows() as f64, findings.greatest.first());
         let largest: Option<Point> = named.map(top).filter(|top| top.1 != 0.0);
-        let reach = largest.map_or(1.0, |top| 1.1 * top.1.abs());
         let x = Axis::new("row", Scale::Whole).between(0.0, rows + 1.0);
-        let mut figure =
-            Figure::new("Influence of each row", x, Axis::linear("").between(-reach, reach))
-                .with(Ink::Muted, Mark::Horizontal(0.0))
-                .with(Ink::Series(0), stems(&findings.shown))
-                .with(Ink::Series(0), stems(&findings.greatest));
+        let mut figure = Figure::new("Influence of each row", x, Axis::default())
+            .with(Ink::Muted, Mark::Horizontal(0.0))
+            .with(Ink::Series(0), stems(&findings.shown))
+            .with(Ink::Series(0), stems(&findings.greatest));
         if rows <= 40.0 {
             figure = figure
                 .with(Ink::Series(0), Mark::Markers(findings.shown.iter().map(top).collect()));

@@ -5,7 +5,9 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 use super::Markov;
 use super::chain::Chain;
 use super::walker::Walker;
+use crate::report::number::significant;
 use crate::report::{Axis, Bars, Figure, Ink, Mark, Point, Scale};
+use crate::topics::figures::extent;
 
 /// Above this many states, arrows and names would hide one another.
 const FEW: usize = 12;
@@ -25,6 +27,8 @@ pub fn all(markov: &Markov) -> Vec<Figure> {
 /// The states on an ellipse, with an arrow for each possible move and the latest one set apart.
 fn graph(chain: &Chain, walker: &Walker) -> Figure {
     const WIDE: f64 = 3.0;
+    /// With more moves than this, their chances would hide the arrows.
+    const LABELLED: usize = 12;
     let states = chain.transitions.states();
     let place = |state: usize| {
         let angle = FRAC_PI_2 + TAU * (0.5 - state as f64) / states as f64;
@@ -32,10 +36,21 @@ fn graph(chain: &Chain, walker: &Walker) -> Figure {
     };
     let moves = (0..states).flat_map(|from| (0..states).map(move |to| (from, to)));
     let possible = moves.filter(|&(from, to)| from != to && chain.transitions.0[from][to] > 0.0);
-    let arrows = possible.flat_map(|(from, to)| arrow(place(from), place(to))).collect();
-    let (x, y) =
-        (Axis::hidden().between(-1.2 * WIDE, 1.2 * WIDE), Axis::hidden().between(-1.15, 1.15));
-    let mut figure = Figure::new("The walker", x, y).with(Ink::Muted, Mark::Segments(arrows));
+    let possible: Vec<_> = possible.collect();
+    let arrows = possible.iter().flat_map(|&(from, to)| arrow(place(from), place(to))).collect();
+    let axis = |along: fn(Point) -> f64, margin: f64| {
+        let (low, high) = extent((0..states).map(|state| along(place(state))));
+        Axis::hidden().between(low - margin, high + margin)
+    };
+    let mut figure = Figure::new("The walker", axis(|at| at.0, 0.4), axis(|at| at.1, 0.2))
+        .with(Ink::Muted, Mark::Segments(arrows));
+    for &(from, to) in possible.iter().filter(|_| possible.len() <= LABELLED) {
+        // Each chance stands by the head of its arrow.
+        let ([[tail, head], ..], chance) =
+            (arrow(place(from), place(to)), chain.transitions.0[from][to]);
+        let at = (0.28 * tail.0 + 0.72 * head.0, 0.28 * tail.1 + 0.72 * head.1);
+        figure = figure.with(Ink::Series(0), Mark::Label(at, significant(chance, 2)));
+    }
     if let Some((from, uniform)) = walker.latest() {
         let draw = chain.draw(from, uniform);
         if draw.proposed != from {
@@ -74,9 +89,7 @@ fn visits(chain: &Chain, walker: &Walker) -> Figure {
     let (visited, stationary) = (walker.visited(), chain.stationary().unwrap_or_default());
     let highest = |shares: &[f64]| shares.iter().copied().fold(0.0, f64::max);
     let top = (1.25 * highest(stationary)).max(highest(&visited)).clamp(0.01, 1.0);
-    let heights =
-        visited.iter().flat_map(|&share| [0.0, share, share, share, share, 0.0]).collect();
-    let bars = Bars { start: 0.5, width: 1.0 / 6.0, heights, outside: [0, 0] };
+    let bars = Bars { start: 0.5, width: 1.0, heights: visited, outside: [0, 0] };
     let figure =
         Figure::new("Share of visits", state_axis(chain), Axis::linear("").between(0.0, top))
             .with(Ink::Series(0), Mark::Bars(bars));
@@ -107,7 +120,7 @@ fn distances(markov: &Markov) -> Figure {
         Axis::log("").between(floor, 1.0),
     )
     .with(Ink::Exact, Mark::Line(raised(&law[..above_floor])))
-    .named("law")
+    .named("exact law")
     .with(Ink::Series(0), Mark::Line(raised(&visits)))
     .named("visits")
 }

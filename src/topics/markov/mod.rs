@@ -210,12 +210,12 @@ impl Simulation for Markov {
             Report { summary: self.summary(), account: self.account(), ..Report::default() };
         self.chain.describe(&mut report);
         let trend = self.visit_distances.iter().map(|point| point.1);
-        report.add(Entry::new("distance", "distance", self.distance()).trend(trend));
+        report.add(Entry::new("distance", "distance", self.distance()).decimals(4).trend(trend));
         report.add(Entry::unlisted("draws", self.steps()));
         report.add_table(self.states_table());
         if self.chain.target.is_some() {
             let acceptance = 1.0 - self.walker.rejections as f64 / self.steps() as f64;
-            report.add(Entry::new("acceptance", "accepted", acceptance));
+            report.add(Entry::new("acceptance", "accepted", acceptance).decimals(3));
             report.add_table(self.corrected_table());
         }
         report.figures = figures::all(self);

@@ -28,13 +28,21 @@ pub fn figures(
         Scheme::Shuffle(column) => shuffled(subject, column, &sources),
         Scheme::Swap => swapped(subject, &sources),
     };
+    vec![null(test, bars(bins, progress.sketch), tail), latest, running(test, progress)]
+}
+
+/// A list is in no random order, so its band is certain: the p-values that are still possible.
+fn running(test: &Test, progress: &Progress<Test>) -> Figure {
     let (history, total) = (progress.history, progress.total);
-    let mut running =
+    let mut figure =
         Running { history, first: 0, total, unit: "permutations", exact: None }.figure("Running p");
-    if test.listed.is_some() {
-        running.layers[0].label = Some("still possible".to_owned());
+    if let Some(all) = test.listed {
+        figure = figure.named("so far");
+        figure.layers[0].label = Some("still possible".to_owned());
+        figure.x = Axis::new("arrangements listed", Scale::Whole).between(1.0, all as f64);
+        figure.y.range = Some((0.0, 1.0));
     }
-    vec![null(test, bars(bins, progress.sketch), tail), latest, running]
+    figure
 }
 
 /// A two-sided test also shades as much of the other tail.
@@ -47,7 +55,10 @@ fn null(test: &Test, bars: Bars, tail: &Tail) -> Figure {
     };
     let mut shaded = bars.shaded(|x| is_in(tail.side, x));
     if tail.factor > 1.0 {
-        let mut left = tail.extreme.rate() / bars.width;
+        // The p-value of a sample also counts the data themselves, which the bars do not hold.
+        let own = u64::from(test.listed.is_none());
+        let share = (tail.extreme.hits - own) as f64 / (tail.extreme.trials - own) as f64;
+        let mut left = share / bars.width;
         let mut inwards: Vec<_> = shaded.heights.iter_mut().zip(&bars.heights).collect();
         if tail.side == Alternative::Less {
             inwards.reverse();
@@ -62,7 +73,7 @@ fn null(test: &Test, bars: Bars, tail: &Tail) -> Figure {
     let (low, high) = bars.range();
     let x = Axis::linear(shortened(&test.subject.text)).between(low, high);
     Figure::new("Null distribution", x, Axis::hidden())
-        .with(Ink::Muted, Mark::Bars(bars))
+        .with(Ink::Series(5), Mark::Bars(bars))
         .with(Ink::Accent, Mark::Bars(shaded))
         .named("as extreme")
         .with(Ink::Exact, Mark::Vertical(observed))
@@ -98,7 +109,7 @@ fn dealt(subject: &Subject, sources: &[u32]) -> Figure {
         let origin = name(from).split_once(": ").map_or(name(from), |named| named.1);
         figure.with(Ink::Series(from), points(strip, sources.len())).named(format!("from {origin}"))
     };
-    strips.into_iter().enumerate().fold(Figure::new("Dealt again", Axis::linear(""), y), add)
+    strips.into_iter().enumerate().fold(Figure::new("Dealt again", Axis::linear("value"), y), add)
 }
 
 fn axis(subject: &Subject, column: usize) -> Axis {

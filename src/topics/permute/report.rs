@@ -19,7 +19,7 @@ pub fn report(test: &Test, progress: &Progress<Test>) -> Report {
     report.add(Entry::new("observed", "observed", test.observed.value));
     let p = Entry::new("p_value", "p-value", p_value)
         .mcse("mcse", if is_known { mcse } else { f64::NAN });
-    report.add(p.trend(progress.trend(0)));
+    report.add(if test.listed.is_some() { p } else { p.trend(progress.trend(0)) });
     report.add(Entry::new("exact", "exact", is_exact));
     report.add(Entry::new("alternative", "tail", Alternative::NAMES[test.alternative as usize]));
     report.add(Entry::unlisted("statistic", test.subject.text.as_str()));

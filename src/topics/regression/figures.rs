@@ -9,8 +9,8 @@ use crate::report::{Axis, Figure, Ink, Interval, Mark, Point, Scale, Span};
 use crate::stats::Bins;
 use crate::stats::order::replicate_quantiles;
 use crate::stats::regression::Degree;
-use crate::topics::figures::bars;
-use crate::topics::resampling::spaced;
+use crate::topics::figures::{bars, extent};
+use crate::topics::resampling::{points, spaced};
 
 const DOTS: usize = 1000;
 
@@ -22,12 +22,6 @@ pub struct Slice {
     /// The data, moved to where the other predictors are held.
     dots: Vec<Point>,
     frame: Figure,
-}
-
-fn extent(values: impl Iterator<Item = f64>) -> (f64, f64) {
-    values.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| {
-        (low.min(value), high.max(value))
-    })
 }
 
 impl Slice {
@@ -65,18 +59,14 @@ impl Slice {
     }
 
     fn data(&self) -> Mark {
-        if self.dots.len() <= 100 {
-            Mark::Markers(self.dots.clone())
-        } else {
-            Mark::Dots(self.dots.clone())
-        }
+        points(self.dots.clone(), self.dots.len())
     }
 
     /// The first few refits, the latest, and the mean of all.
     fn curves(&self, model: &Model, refits: &[Refit], latest: Option<&Refit>) -> Figure {
         let mut figure = self.titled("Refits", model);
         for refit in refits.iter().take(30) {
-            figure = figure.with(Ink::Muted, self.curve(&refit.coefficients));
+            figure = figure.with(Ink::Muted, self.curve(&refit.coefficients)).spare();
         }
         let average = |j: usize| {
             refits.iter().map(|refit| refit.coefficients[j]).sum::<f64>() / refits.len() as f64
@@ -93,44 +83,34 @@ impl Slice {
             .with(Ink::Series(0), self.data())
     }
 
-    fn bands(&self, model: &Model, refits: &[Refit]) -> Figure {
-        let tail = (1.0 - model.level) / 2.0;
+    /// The band for a new y, and within it that for the mean. `ends` takes a form and which it is.
+    fn bands(&self, title: &str, model: &Model, ends: impl Fn(&[f64], bool) -> [f64; 2]) -> Figure {
         let band = |is_new: bool| {
             let span = |(x, form): &(f64, Vec<f64>)| {
-                let pivoted = model.pivoted(form);
-                let value = |refit: &Refit| {
-                    pivoted(dot(form, &refit.coefficients)) + f64::from(is_new) * refit.noise
-                };
-                let ends = replicate_quantiles(
-                    &mut refits.iter().map(value).collect::<Vec<_>>(),
-                    &[tail, 1.0 - tail],
-                );
-                Span { x: *x, low: ends[0], high: ends[1] }
+                let [low, high] = ends(form, is_new);
+                Span { x: *x, low, high }
             };
             Mark::Band(self.grid.iter().map(span).collect())
         };
-        let mut figure = (self.titled("Bands", model))
+        (self.titled(title, model))
             .with(Ink::Series(1), band(true))
             .named("new y")
             .with(Ink::Series(0), band(false))
-            .named("mean");
-        if matches!(model.method, Method::LeastSquares(_)) {
-            let edge = |(is_new, side): (bool, usize)| {
-                let points = self
-                    .grid
-                    .iter()
-                    .map(move |(x, form)| (*x, model.classical(form, is_new).1[side]));
-                points.chain([(f64::NAN, f64::NAN)])
-            };
-            let edges = [(false, 0), (false, 1), (true, 0), (true, 1)].into_iter().flat_map(edge);
-            figure = figure.with(Ink::Exact, Mark::Line(edges.collect())).named("classical");
-        } else {
-            figure = figure.with(Ink::Plain, self.curve(&model.bootstrap.fit.coefficients));
-        }
-        figure
-            .with(Ink::Muted, Mark::Vertical(model.variables.at[self.predictor]))
+            .named("mean")
+            .with(Ink::Accent, Mark::Vertical(model.variables.at[self.predictor]))
+            .named("at")
             .with(Ink::Plain, self.data())
     }
+}
+
+/// The bootstrap's interval for the mean or a new y.
+fn resampled_ends(model: &Model, refits: &[Refit], form: &[f64], is_new: bool) -> [f64; 2] {
+    let (tail, pivoted) = ((1.0 - model.level) / 2.0, model.pivoted(form));
+    let value =
+        |refit: &Refit| pivoted(dot(form, &refit.coefficients)) + f64::from(is_new) * refit.noise;
+    let mut values: Vec<_> = refits.iter().map(value).collect();
+    let ends = replicate_quantiles(&mut values, &[tail, 1.0 - tail]);
+    [ends[0], ends[1]]
 }
 
 /// The figures follow the coefficient in focus, or else the first slope.
@@ -149,11 +129,13 @@ pub fn all(
     cached.take_if(|slice| slice.predictor != terms[chosen].predictor);
     let slice = cached.get_or_insert_with(|| Slice::new(model, terms[chosen].predictor));
     let refits = &progress.sketch.0;
-    let mut figures = vec![slice.curves(model, refits, latest), slice.bands(model, refits)];
+    let bands =
+        slice.bands("Bands", model, |form, is_new| resampled_ends(model, refits, form, is_new));
+    let mut figures = vec![slice.curves(model, refits, latest), bands];
     match &model.method {
         Method::LeastSquares(degrees) => figures.push(by_degree(model, degrees)),
         Method::Lasso(penalised) => {
-            figures.insert(0, path(penalised));
+            figures.insert(0, path(penalised, &names[1..]));
             figures.extend(by_penalty(penalised));
         }
     }
@@ -161,6 +143,11 @@ pub fn all(
         replicates(model, progress, &names[chosen], chosen, &spreads[chosen]),
         residuals(model),
     ]);
+    if matches!(model.method, Method::LeastSquares(_)) {
+        figures.push(
+            slice.bands("Classical bands", model, |form, is_new| model.classical(form, is_new).1),
+        );
+    }
     figures
 }
 
@@ -196,7 +183,8 @@ fn replicates(
     let (start, end) = bins.range();
     Figure::new("Replicates", Axis::linear(name).between(start, end), Axis::hidden())
         .with(Ink::Series(0), Mark::Bars(bars(&bins, &bins.histogram(&values))))
-        .with(Ink::Plain, Mark::Vertical(estimate))
+        .with(Ink::Exact, Mark::Vertical(estimate))
+        .named("estimate")
         .with(Ink::Plain, Mark::Intervals(intervals))
 }
 
@@ -207,7 +195,7 @@ fn residuals(model: &Model) -> Figure {
         .collect();
     Figure::new("Residuals", Axis::linear("fitted"), Axis::linear(""))
         .with(Ink::Muted, Mark::Horizontal(0.0))
-        .with(Ink::Plain, if dots.len() <= 100 { Mark::Markers(dots) } else { Mark::Dots(dots) })
+        .with(Ink::Plain, points(dots, response.len()))
 }
 
 fn by_degree(model: &Model, degrees: &[Degree]) -> Figure {
@@ -225,16 +213,17 @@ fn by_degree(model: &Model, degrees: &[Degree]) -> Figure {
         .with(Ink::Muted, line(|degree| degree.training))
         .named("training")
         .with(Ink::Series(0), line(|degree| degree.leave_one_out))
-        .named("LOO");
+        .named("leave-one-out");
     if let Some(folds) = model.folds {
         figure = figure
             .with(Ink::Series(1), line(|degree| degree.folded.unwrap_or(f64::NAN)))
             .named(format!("{folds}-fold"));
     }
-    figure.with(Ink::Accent, Mark::Markers(vec![(model.degree as f64, own)]))
+    figure.with(Ink::Accent, Mark::Markers(vec![(model.degree as f64, own)])).named("this fit")
 }
 
-fn path(penalised: &Penalised) -> Figure {
+fn path(penalised: &Penalised, names: &[String]) -> Figure {
+    const NAMED: usize = 8;
     let line = |j: usize| {
         Mark::Line(
             penalised
@@ -246,17 +235,20 @@ fn path(penalised: &Penalised) -> Figure {
         )
     };
     let figure = Figure::new("Standardised slopes", Axis::log("λ"), Axis::linear(""))
-        .with(Ink::Muted, Mark::Vertical(penalised.penalty));
-    (0..penalised.path.first().map_or(0, Vec::len))
-        .fold(figure, |figure, j| figure.with(Ink::Series(j), line(j)))
+        .with(Ink::Muted, Mark::Vertical(penalised.penalty))
+        .named("this λ");
+    let slopes = penalised.path.first().map_or(0, Vec::len);
+    (0..slopes).zip(names).fold(figure, |figure, (j, name)| {
+        let figure = figure.with(Ink::Series(j), line(j));
+        if slopes <= NAMED { figure.named(name) } else { figure }
+    })
 }
 
 fn by_penalty(penalised: &Penalised) -> Option<Figure> {
-    let points: Vec<Point> =
+    let errors: Vec<Point> =
         penalised.penalties.iter().copied().zip(penalised.folded.iter().copied()).collect();
-    let own = *points.iter().find(|point| point.0 == penalised.penalty)?;
+    let own = *errors.iter().find(|point| point.0 == penalised.penalty)?;
     let figure = Figure::new("Cross-validated error", Axis::log("λ"), Axis::linear(""));
-    Some(
-        figure.with(Ink::Series(0), Mark::Line(points)).with(Ink::Accent, Mark::Markers(vec![own])),
-    )
+    let figure = figure.with(Ink::Series(0), Mark::Line(errors));
+    Some(figure.with(Ink::Accent, Mark::Markers(vec![own])).named("this λ"))
 }

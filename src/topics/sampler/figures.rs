@@ -85,7 +85,9 @@ impl Figures {
         let mut figure = Figure::new("Path of chain 1", axis(0), axis(1));
         figure = match drawing {
             Some(drawing) => figure.with(Ink::Muted, drawing.mark).named("target"),
-            None => figure.with(Ink::Muted, Mark::Density(density(&xs, &ys, ranges))),
+            None => {
+                figure.with(Ink::Muted, Mark::Density(density(&xs, &ys, ranges))).named("all draws")
+            }
         };
         let line = match plan.method.proposal() {
             Some(proposal) => {
@@ -93,7 +95,8 @@ impl Figures {
                 let rejected = details
                     .filter(|details| details[ACCEPTED] == 0.0)
                     .map(|details| point(&details[proposal.clone()]));
-                figure = figure.with(Ink::Alert, Mark::Dots(rejected.collect())).named("rejected");
+                figure =
+                    figure.with(Ink::Alert, Mark::Markers(rejected.collect())).named("rejected");
                 visited.clone()
             }
             // Each conditional moves along one axis.
@@ -130,7 +133,7 @@ fn density(xs: &[f64], ys: &[f64], [x, y]: [Range; 2]) -> Grid {
 fn by_step(views: &[View], parameter: usize) -> Figure {
     let firsts =
         View { chains: views.iter().map(|view| view.chains[0]).collect(), ..views[0].clone() };
-    let mut figure = traces(&firsts, parameter);
+    let mut figure = Figure { shares_plot: false, ..traces(&firsts, parameter) };
     for layer in figure.layers.iter_mut().filter(|layer| layer.label.is_some()) {
         layer.label =
             layer.lane.map(|lane| format!("step {}", step_name(views[0].plan.steps[lane])));

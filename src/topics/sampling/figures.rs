@@ -108,5 +108,6 @@ fn qq_plot(sampling: &Sampling, points: &[Point], quantiles: &mut Vec<f64>) -> F
     let name = sampling.reference.as_ref().map_or("normal".to_owned(), |(law, _)| law.to_string());
     Figure::new("QQ plot", Axis::linear(name), Axis::linear("stat"))
         .with(Ink::Exact, Mark::Line(ends.collect()))
+        .named("same law")
         .with(Ink::Series(0), Mark::Dots(quantiles.iter().copied().zip(found).collect()))
 }

@@ -41,7 +41,7 @@ pub fn report(
     let error = (1.0 - pairs.correlation().powi(2)) / (pairs.x.count as f64).sqrt();
     let correlation = entry("correlation", "cor", pairs.correlation(), summaries.len() > 1);
     report.add(correlation.mcse("correlation_mcse", error));
-    report.add(entry("ks_distance", "KS gap", distance, reference.is_some()));
+    report.add(entry("ks_distance", "KS gap", distance, reference.is_some()).decimals(4));
     report.add(Entry::unlisted("undefined", progress.steps - summaries[0].values.count));
     report.add(Entry::new("draws", "samples", progress.steps));
     if summaries.len() > 1 {

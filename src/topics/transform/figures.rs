@@ -44,8 +44,9 @@ fn inversion(transform: &Transform, progress: &Progress<Transform>, range: (f64,
         block.draws[last.saturating_sub(LANDED)..last].iter().map(|&x| [(x, 0.0), (x, 0.05)]);
     figure
         .with(Ink::Series(0), Mark::Segments(landed.collect()))
+        .named("earlier")
         .with(Ink::Accent, Mark::Segments(vec![[(range.0, u), (x, u)], [(x, u), (x, 0.0)]]))
-        .named("latest draw")
+        .named("latest")
 }
 
 /// The latest proposals, each at a uniform height under the envelope.

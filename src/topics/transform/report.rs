@@ -24,7 +24,7 @@ pub fn report(transform: &Transform, progress: &Progress<Transform>) -> Report {
             .exact(exact_sd)
             .trend(progress.trend(3)),
     );
-    report.add(Entry::new("ks_distance", "KS gap", distance));
+    report.add(Entry::new("ks_distance", "KS gap", distance).decimals(4));
     report.summary = if draws.count == 0 {
         "Each uniform becomes one draw from the target.".to_owned()
     } else if distance <= Fences::chance(draws.count) {
