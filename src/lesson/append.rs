@@ -20,6 +20,8 @@ pub struct Screen<'a> {
     pub stop_after: Option<u64>,
     /// The index of the figure that fills the screen.
     pub figure: Option<usize>,
+    /// The name of the chosen row.
+    pub row: Option<&'a str>,
     pub pace: Pace,
 }
 
@@ -71,6 +73,9 @@ fn step(path: &Path, screen: &Screen, number: usize) -> Result<String> {
     let command = run.command(screen.report, screen.stop_after).replacen(" run ", " ", 1);
     let (topic, prose) = (run.topic.name, plain(&screen.report.summary));
     let mut step = format!("## Step {number}: {topic}\n\n{prose}\n\n```sh\n{command}\n```\n");
+    if let Some(row) = screen.row.filter(|row| screen.report.has_row(row)) {
+        step += &format!("- row: {}\n", printable(row).replace('\n', " "));
+    }
     if let Some(figure) = screen.figure.and_then(|index| screen.report.figures.get(index)) {
         step += &format!("- figure: {}\n", printable(&figure.title).replace('\n', " "));
     }

@@ -19,6 +19,9 @@ impl Step {
     /// Runs the step at full speed and tests its claims. An error comes with its line.
     pub fn check(&self, memory: u64, task: &Task) -> Result<Vec<Verdict>, (usize, Error)> {
         let report = self.report(memory, task).map_err(|error| (self.line, error))?;
+        if let Some((name, line)) = self.row.as_ref().filter(|(name, _)| !report.has_row(name)) {
+            return Err((*line, Error::new(format!("there is no row `{name}` to choose"))));
+        }
         if let (Some((name, line)), None) = (&self.figure, self.figure_in(&report)) {
             let titles: Vec<_> = report.figures.iter().map(|each| each.title.as_str()).collect();
             let message = format!("there is no figure `{name}` (there are: {})", titles.join("; "));
@@ -41,7 +44,8 @@ impl Step {
         {
             task.check()?;
         }
-        let report = simulation.report(&Request::default(), task);
+        let report =
+            simulation.report(&Request { focus: self.row_name(), ..Request::default() }, task);
         task.check().map(|()| report)
     }
 }

@@ -55,6 +55,8 @@ pub struct Step {
     pub line: usize,
     /// The figure to enlarge, by title or number, and the line that names it.
     pub figure: Option<(String, usize)>,
+    /// The row of a table that the figures follow, and the line that names it.
+    pub row: Option<(String, usize)>,
     /// What to ask before the run starts.
     pub prediction: Option<String>,
     pub claims: Vec<Claim>,
@@ -99,6 +101,10 @@ impl Lesson {
 }
 
 impl Step {
+    pub fn row_name(&self) -> Option<String> {
+        self.row.as_ref().map(|(name, _)| name.clone())
+    }
+
     /// The index of the figure to enlarge, if the step names one and the report has it.
     pub fn figure_in(&self, report: &Report) -> Option<usize> {
         let wanted = self.figure.as_ref()?.0.to_lowercase();

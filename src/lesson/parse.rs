@@ -9,7 +9,9 @@ use crate::engine::parse_count;
 use crate::error::{Error, Result, suggestion};
 use crate::refuse;
 
-const KEYS: [&str; 4] = ["figure", "pace", "predict", "claim"];
+const KEYS: [&str; 5] = ["figure", "pace", "predict", "claim", "row"];
+/// Those that count anywhere in a step. Prose may well have an item that starts with "row:".
+const ROAMING: &[&str] = KEYS.split_at(4).0;
 
 /// A paragraph, a heading, a code block, an item of a list or the like.
 struct Block<'a> {
@@ -140,6 +142,7 @@ fn step(heading: &Block, body: &[Block], folder: &Path) -> Result<Step, Mistake>
         pace: typed.pace,
         line,
         figure: None,
+        row: None,
         prediction: None,
         claims: Vec::new(),
     };
@@ -149,7 +152,7 @@ fn step(heading: &Block, body: &[Block], folder: &Path) -> Result<Step, Mistake>
         is_under_command = block.line == start || is_under_command && block.role == Role::Item;
         match block.directive() {
             _ if block.line == start => {}
-            Some((key, value)) if is_under_command || KEYS.contains(&key.as_str()) => {
+            Some((key, value)) if is_under_command || ROAMING.contains(&key.as_str()) => {
                 direct(&mut step, &key, &value, block.line).map_err(|error| (block.line, error))?;
             }
             _ if block.line < start => block.add_to(&mut step.prose),
@@ -168,6 +171,7 @@ fn direct(step: &mut Step, key: &str, value: &str, line: usize) -> Result<()> {
     match key {
         _ if value.is_empty() => refuse!("nothing follows `{key}:`"),
         "figure" => step.figure = Some((bare.to_owned(), line)),
+        "row" => step.row = Some((bare.to_owned(), line)),
         "pace" => step.pace = bare.parse().map_err(Error::new)?,
         "predict" => step.prediction = Some(value.to_owned()),
         "claim" => step.claims.push(Claim::parse(bare, line)?),
@@ -194,7 +198,7 @@ impl Block<'_> {
     /// A claim that passed for prose would never be tested.
     fn is_stray_directive(&self) -> bool {
         let keys = self.source.lines().filter_map(|line| line.split_once(':'));
-        self.role == Role::Prose && keys.into_iter().any(|(key, _)| KEYS.contains(&key))
+        self.role == Role::Prose && keys.into_iter().any(|(key, _)| ROAMING.contains(&key))
     }
 
     fn add_to(&self, markdown: &mut String) {

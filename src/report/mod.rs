@@ -43,6 +43,12 @@ impl Report {
         self.notes.push(Note { code, message: message.into() });
     }
 
+    /// Whether a row of this name can be chosen, to change the figures.
+    pub fn has_row(&self, name: &str) -> bool {
+        let tables = self.tables.iter().filter(|table| table.selectable);
+        tables.flat_map(|table| &table.rows).any(|row| row.name == name)
+    }
+
     /// A number by the name that scripts use: `se` is a result, and `bca.lower` is the `lower` of
     /// the first table row named `bca`.
     pub fn find(&self, key: &str) -> Option<Value> {

@@ -38,6 +38,7 @@ pub enum Errand {
         path: String,
         outcome: Outcome,
         figure: Option<usize>,
+        row: Option<String>,
         pace: Pace,
     },
 }
@@ -138,10 +139,10 @@ impl Errand {
                 let written = export(&data::expand_home(&path), &outcome, &figures);
                 Input::Written(written.map(|()| format!("Wrote {path}.")))
             }
-            Self::Append { path, outcome, figure, pace } => {
+            Self::Append { path, outcome, figure, row, pace } => {
                 let Outcome { run, report, steps, is_done } = &outcome;
                 let stop_after = (!is_done).then_some(*steps);
-                let screen = Screen { run, report, stop_after, figure, pace };
+                let screen = Screen { run, report, stop_after, figure, row: row.as_deref(), pace };
                 let step = lesson::append(&data::expand_home(&path), &screen);
                 Input::Written(step.map(|step| format!("Added step {step} to {path}.")))
             }

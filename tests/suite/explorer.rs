@@ -1,136 +1,14 @@
-//! The explorer's state and drawing, with no terminal and no clock.
+//! The explorer's state and drawing.
 
-use buffon::engine::worker::{Snapshot, Update};
-use buffon::engine::{Context, Pace, Request, Run, Settings, Status};
 use buffon::lesson::Lesson;
+use buffon::plot::Glyphs;
 use buffon::plot::text::width;
-use buffon::plot::{Glyphs, Look};
-use buffon::task::Task;
-use buffon::topics::{self, TOPICS};
-use buffon::tui::{App, Command, Errand, Input, Start};
-use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
-use ratatui::buffer::Buffer;
-use ratatui::layout::Rect;
+use buffon::topics::TOPICS;
+use buffon::tui::{Input, Start};
+use crossterm::event::{MouseButton, MouseEventKind};
 
+use crate::screen::Screen;
 use crate::support::Folder;
-
-const MEMORY: u64 = 1 << 28;
-
-/// An explorer whose worker answers at once, having taken the steps that are due at full speed.
-struct Screen {
-    app: App,
-    size: (u16, u16),
-    /// The most steps that the worker takes.
-    reach: u64,
-    may_write: bool,
-    copied: String,
-}
-
-impl Screen {
-    fn of(topic: &str, typed: &[(&str, &str)], glyphs: Glyphs, start: Start) -> Self {
-        let topic = topics::named(topic).unwrap();
-        let run = Run { topic, settings: Settings::resolve(topic, None, typed).unwrap(), seed: 1 };
-        let app = App::new(run, Pace::Auto, Look { glyphs, ..Look::default() }, start);
-        let mut screen =
-            Self { app, size: (80, 24), reach: 500, may_write: true, copied: String::new() };
-        screen.work();
-        screen
-    }
-
-    fn new(topic: &str, typed: &[(&str, &str)]) -> Self {
-        Self::of(topic, typed, Glyphs::Braille, Start::Run { stop_after: None })
-    }
-
-    fn work(&mut self) -> &mut Self {
-        let (order, task) = (self.app.order(), Task::default());
-        let context =
-            Context { seed: order.run.seed, memory: MEMORY, figures: true, task: task.clone() };
-        let progress =
-            (order.run.topic.build)(&order.run.settings, &context).and_then(|mut simulation| {
-                let steps = order.motion.stop_at.unwrap_or(u64::MAX).min(self.reach);
-                let status =
-                    if steps > 0 { simulation.advance(steps, &task)? } else { Status::More };
-                let report =
-                    simulation.report(&Request { focus: order.focus, ..Request::default() }, &task);
-                Ok(Snapshot {
-                    report,
-                    steps: simulation.steps(),
-                    total: simulation.total(),
-                    status,
-                })
-            });
-        self.give(Input::Update(Box::new(Update { job: order.job, run: order.run, progress })));
-        self
-    }
-
-    fn give(&mut self, input: Input) {
-        for command in self.app.handle(input) {
-            match command {
-                Command::Errand(errand)
-                    if self.may_write || matches!(*errand, Errand::Browse { .. }) =>
-                {
-                    self.give(errand.run(MEMORY));
-                }
-                Command::DrawSeed => self.give(Input::Seed(2)),
-                Command::Copy(text) => self.copied = text,
-                _ => {}
-            }
-        }
-    }
-
-    /// Letters are themselves; arrows, ⏎, ⇥, ⌫, ⎋, ⇞ and ⇟ are those keys; ∅ clears the line.
-    fn press(&mut self, keys: &str) -> &mut Self {
-        use KeyCode::*;
-        let named =
-            [Up, Down, Left, Right, Enter, Tab, Backspace, Esc, PageUp, PageDown, End, Delete];
-        for key in keys.chars() {
-            let code =
-                "↑↓←→⏎⇥⌫⎋⇞⇟⇲⌦".chars().position(|each| each == key).map(|index| named[index]);
-            let event = match key {
-                '∅' => crossterm::event::KeyEvent::new(Char('u'), KeyModifiers::CONTROL),
-                _ => code.unwrap_or(Char(key)).into(),
-            };
-            self.give(Input::Terminal(Event::Key(event)));
-        }
-        self
-    }
-
-    fn point(&mut self, kind: MouseEventKind, (column, row): (u16, u16)) -> &mut Self {
-        let event = MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE };
-        self.give(Input::Terminal(Event::Mouse(event)));
-        self
-    }
-
-    /// Where a text starts on the screen.
-    fn place(&mut self, wanted: &str) -> (u16, u16) {
-        let text = self.text();
-        let mut lines = (0..).zip(text.lines());
-        lines.find_map(|(row, line)| Some((width(line.split_once(wanted)?.0) as u16, row))).unwrap()
-    }
-
-    fn text(&mut self) -> String {
-        let mut buffer = Buffer::empty(Rect::new(0, 0, self.size.0, self.size.1));
-        self.app.draw(&mut buffer);
-        let line = |cells: &[ratatui::buffer::Cell]| {
-            let is_covered = |index: usize| index > 0 && width(cells[index - 1].symbol()) == 2;
-            let shown = (0..cells.len()).filter(|&index| !is_covered(index));
-            shown.map(|index| cells[index].symbol()).collect::<String>().trim_end().to_owned()
-                + "\n"
-        };
-        buffer.content.chunks(self.size.0.into()).map(line).collect()
-    }
-
-    #[track_caller]
-    fn shows(&mut self, wanted: &str) -> &mut Self {
-        let text = self.text();
-        assert!(text.contains(wanted), "no `{wanted}` in\n{text}");
-        self
-    }
-
-    fn setting(&self, name: &str) -> Option<String> {
-        self.app.order().run.settings.get(name).map(str::to_owned)
-    }
-}
 
 #[test]
 fn the_first_screen_keeps_its_look() {
@@ -274,6 +152,26 @@ fn a_screen_added_to_a_lesson_is_its_next_step() {
         .press(&format!("a∅{}⏎", folder.path("l.md").display()))
         .shows("Added step 3");
     assert_eq!(Lesson::read(&folder.path("l.md")).unwrap().steps[2].stop_after, Some(500));
+}
+
+#[test]
+fn the_chosen_row_is_part_of_a_step() {
+    let (folder, mut screen) = (Folder::new(), Screen::new("diagnose", &[]));
+    screen.press("↓").work().press("]z").shows("Trace of lp__");
+    screen.press(&format!("a∅{}⏎", folder.path("l.md").display()));
+    let lesson = Start::Lesson(Lesson::read(&folder.path("l.md")).unwrap().into());
+    Screen::of("needle", &[], Glyphs::Braille, lesson).shows("Trace of lp__");
+}
+
+#[test]
+fn only_a_file_has_settings_for_how_it_is_read() {
+    let folder = Folder::new().with("a.csv", "x\n1\n2\n4\n");
+    let file = folder.path("a.csv").display().to_string();
+    for (data, is_file) in [(&*file, true), ("x = c(1, 2, 4)", false), ("aircondit", false)] {
+        let mut screen = Screen::new("em", &[("data", data), ("components", "1")]);
+        screen.size = (160, 48);
+        assert_eq!(screen.text().contains("separator"), is_file, "{data}");
+    }
 }
 
 #[test]

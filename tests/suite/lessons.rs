@@ -18,7 +18,10 @@ fn mistake(step: &str) -> String {
 fn append_to(path: &Path) -> buffon::error::Result<usize> {
     let run = &Lesson::parse("fixture", None, FIXTURE)?.steps[0].run;
     let report = &Report { summary: "# 2 * 3\n## of <b>".to_owned(), ..Report::default() };
-    append(path, &Screen { run, report, stop_after: Some(7), figure: None, pace: Pace::Full })
+    append(
+        path,
+        &Screen { run, report, stop_after: Some(7), figure: None, row: None, pace: Pace::Full },
+    )
 }
 
 #[test]
@@ -123,7 +126,8 @@ fn paths_start_from_the_lesson_and_stay_right_when_appended_elsewhere() {
     for step in Lesson::read(&folder.path("a.md")).unwrap().steps {
         assert!(step.check(1 << 30, &Task::default()).unwrap().iter().all(|each| each.holds));
         let (run, report) = (&step.run, &Report::default());
-        let screen = Screen { run, report, stop_after: None, figure: None, pace: Pace::Auto };
+        let screen =
+            Screen { run, report, stop_after: None, figure: None, row: None, pace: Pace::Auto };
         append(&folder.path("next/b.md"), &screen).unwrap();
     }
     let appended = folder.read("next/b.md");

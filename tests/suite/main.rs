@@ -1,5 +1,6 @@
 //! The tests that use buffon from outside: one binary, with a module for each subject.
 
+mod clipping;
 mod command_line;
 mod data;
 mod diagnose;
@@ -22,6 +23,7 @@ mod regression;
 mod resample;
 mod sampling;
 #[cfg(unix)]
+mod screen;
 mod servers;
 mod shards;
 mod support;

@@ -1,11 +1,11 @@
-//! What keys, clicks and the wheel do.
+//! What each action does.
 
 use super::adjust::{adjusted, is_adjustable};
 use super::editor::Purpose;
 use super::keys::Action;
-use super::tab::{Pane, is_source};
-use super::{App, Command, Dialog, Subject, Target};
-use crate::engine::{Chapter, Pace};
+use super::tab::Pane;
+use super::{App, Command, Dialog, Subject};
+use crate::engine::{Chapter, Pace, Setting};
 use crate::error::Result;
 use crate::topics::TOPICS;
 
@@ -67,54 +67,8 @@ impl App {
         }
     }
 
-    /// A click chooses, and a second click acts.
-    pub(super) fn click(&mut self, target: Option<Target>) {
-        self.message = None;
-        match target {
-            Some(Target::Action(action)) => self.act(action),
-            Some(Target::Item(item)) => self.pick(item),
-            Some(Target::Dialog) => {}
-            _ if self.dialog.is_some() => self.close(),
-            Some(Target::Arrow(_, direction)) => self.adjust(direction),
-            Some(Target::Setting(name))
-                if self.tab.cursor == name && self.tab.chosen_table().is_none() =>
-            {
-                self.edit_setting();
-            }
-            Some(Target::Setting(name)) => self.choose_setting(name),
-            Some(Target::Pane(pane)) if self.tab.pane == Some(pane) => self.act(Action::Zoom),
-            Some(Target::Pane(pane)) => self.tab.pane = Some(pane),
-            Some(Target::Row(pane, row)) => {
-                self.tab.pane = Some(pane);
-                self.tab.choose_row(row);
-            }
-            Some(Target::Settings) | None => {}
-        }
-    }
-
-    pub(super) fn wheel(&mut self, target: Option<Target>, by: isize) {
-        match target {
-            _ if matches!(self.dialog, Some(Dialog::Page(_))) => self.move_by(3 * by),
-            _ if self.dialog.is_some() => self.move_by(by),
-            Some(Target::Setting(name) | Target::Arrow(name, _)) => {
-                self.choose_setting(name);
-                self.adjust(-by);
-            }
-            Some(Target::Settings) => self.move_setting(by),
-            Some(Target::Row(pane, _)) => {
-                self.tab.pane = Some(pane);
-                self.tab.move_row(by);
-            }
-            Some(Target::Pane(_)) => self.next_pane(by),
-            Some(Target::Action(Action::Topic(_) | Action::Chapter(_))) => {
-                self.act(Action::NextTopic(by))
-            }
-            _ => {}
-        }
-    }
-
     /// Undoes the latest thing that is open or chosen.
-    fn close(&mut self) {
+    pub(super) fn close(&mut self) {
         let tab = &mut self.tab;
         match self.dialog.take() {
             Some(Dialog::Editor(editor)) if matches!(editor.purpose, Purpose::Filter) => {
@@ -138,7 +92,7 @@ impl App {
         }
     }
 
-    fn move_by(&mut self, by: isize) {
+    pub(super) fn move_by(&mut self, by: isize) {
         if self.dialog.is_some() {
             self.move_in_dialog(by);
         } else if self.tab.chosen_table().is_some() {
@@ -148,7 +102,7 @@ impl App {
         }
     }
 
-    fn move_setting(&mut self, by: isize) {
+    pub(super) fn move_setting(&mut self, by: isize) {
         let fields = self.tab.fields();
         let position = fields.iter().position(|field| field.name == self.tab.cursor).unwrap_or(0);
         if let Some(field) = fields.get(around(position, by, fields.len())) {
@@ -166,7 +120,7 @@ impl App {
         }
     }
 
-    fn adjust(&mut self, direction: isize) {
+    pub(super) fn adjust(&mut self, direction: isize) {
         let Some(field) = self.tab.field() else { return };
         let chosen = self
             .tab
@@ -248,16 +202,17 @@ impl App {
     }
 
     fn open(&mut self) {
-        if let Some(source) = self.tab.fields().into_iter().find(is_source) {
+        if let Some(source) = self.tab.fields().into_iter().find(Setting::names_files) {
             self.tab.cursor = source.name;
             return self.edit_setting();
         }
-        let readers = TOPICS.iter().filter(|topic| (topic.settings)().iter().any(is_source));
+        let readers =
+            TOPICS.iter().filter(|topic| (topic.settings)().iter().any(Setting::names_files));
         let names: Vec<_> = readers.map(|topic| topic.name).collect();
         self.say(format!("Files open in {}.", names.join(", ")));
     }
 
-    fn next_pane(&mut self, by: isize) {
+    pub(super) fn next_pane(&mut self, by: isize) {
         let count = self.tab.panes().len();
         self.tab.pane = Some(around(self.tab.pane.unwrap_or(0), by, count));
     }

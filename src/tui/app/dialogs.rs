@@ -3,7 +3,8 @@
 use std::path::is_separator;
 
 use super::editor::{Editor, Purpose, joined};
-use super::tab::{Pane, is_source};
+use super::keys::Action;
+use super::tab::{Pane, looks_typed};
 use super::{App, Errand, List, Listing};
 use crate::engine::{Kind, Run, Setting, Settings};
 use crate::error::Result;
@@ -52,7 +53,7 @@ impl App {
     pub(super) fn edit_setting(&mut self) {
         let Some(field) = self.tab.field() else { return };
         match field.kind {
-            Kind::Flag => self.act(super::Action::Adjust(1)),
+            Kind::Flag => self.act(Action::Adjust(1)),
             Kind::Choice(choices) | Kind::Choices(choices) => self.list_choices(&field, choices),
             _ => self.ask(Purpose::Setting(field)),
         }
@@ -76,7 +77,7 @@ impl App {
         if let Purpose::Setting(setting) = purpose {
             editor.error =
                 self.tab.error.clone().filter(|error| error.setting == Some(setting.name));
-            if let Some(source) = settings.get("data").filter(|_| !is_source(&setting)) {
+            if let Some(source) = settings.get("data").filter(|_| !setting.names_files()) {
                 self.send(Errand::Browse {
                     typed: None,
                     source: source.into(),
@@ -205,7 +206,8 @@ impl App {
         self.remember(purpose.name(), path.clone());
         self.say(format!("Writing {path}…"));
         self.send(if matches!(purpose, Purpose::Append) {
-            Errand::Append { path, outcome, figure, pace: self.tab.motion.pace }
+            let (row, pace) = (self.tab.focus.clone(), self.tab.motion.pace);
+            Errand::Append { path, outcome, figure, row, pace }
         } else {
             let all = outcome.report.figures.iter().enumerate();
             let wanted = all.filter(|(index, _)| figure.is_none_or(|chosen| chosen == *index));
@@ -235,7 +237,7 @@ impl App {
 fn starting_text(setting: &Setting, settings: &Settings) -> String {
     let value = settings.get(setting.name).unwrap_or_default();
     match settings.given(setting.name) {
-        _ if is_source(setting) && !value.contains("c(") => {
+        _ if setting.names_files() && !looks_typed(value) => {
             let folder = value.rfind(is_separator).map(|end| value[..=end].to_owned());
             joined(setting, folder.as_slice())
         }

@@ -4,7 +4,6 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use tui_input::{Input, InputRequest};
 
 use super::keys::Key;
-use super::tab::is_source;
 use crate::data::Preview;
 use crate::engine::{Kind, Setting, quoted};
 use crate::error::{Error, Result};
@@ -76,7 +75,7 @@ impl Editor {
 
     /// Whether this is the open dialog.
     pub fn is_browsing(&self) -> bool {
-        matches!(&self.purpose, Purpose::Setting(setting) if is_source(setting))
+        matches!(&self.purpose, Purpose::Setting(setting) if setting.names_files())
     }
 
     /// The text as a setting's values.

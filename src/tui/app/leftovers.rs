@@ -1,6 +1,5 @@
 //! Settings that came from an example, and must not outlive the model or file they were written for.
 
-use super::tab::is_source;
 use crate::engine::{Example, Kind, Run, Setting, Settings};
 use crate::topics::input::READING;
 
@@ -70,7 +69,7 @@ impl Inherited {
             !before.given(other.name).is_empty()
                 && other.name != name
                 && (other.goes_with.contains(&name)
-                    || is_source(&changed) && is_reading
+                    || changed.names_files() && is_reading
                     || is_inherited && is_left_over(other, &changed))
         };
         let stale: Vec<_> = before.applicable().filter(is_stale).map(|other| other.name).collect();

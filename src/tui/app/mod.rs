@@ -7,17 +7,19 @@ pub mod editor;
 pub mod keys;
 pub mod leftovers;
 mod lists;
+mod mouse;
 pub mod presenter;
 pub mod tab;
 
 use std::collections::HashMap;
 
-use crossterm::event::{Event, KeyEvent, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
-use ratatui::layout::{Position, Rect};
+use crossterm::event::{Event, KeyEvent, KeyEventKind};
+use ratatui::layout::Rect;
 
 pub use self::dialogs::{Dialog, Subject};
-use self::keys::{Action, Key, Scope};
+use self::keys::{Key, Scope};
 pub use self::lists::List;
+pub use self::mouse::Target;
 use self::presenter::Presenter;
 use self::tab::Tab;
 use super::browse::Listing;
@@ -65,25 +67,9 @@ pub enum Command {
     Errand(Box<Errand>),
 }
 
-/// What lies under the mouse.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Target {
-    Action(Action),
-    Setting(&'static str),
-    /// One of the arrows around the chosen setting's value.
-    Arrow(&'static str, isize),
-    /// The settings as a whole.
-    Settings,
-    Pane(usize),
-    /// A row of the table in a pane.
-    Row(usize, usize),
-    Item(usize),
-    Dialog,
-}
-
 pub struct App {
     pub(super) look: Look,
-    /// One for each of [`TOPICS`], made when it is first visited.
+    /// The topics that have been visited and left, by their places in [`TOPICS`].
     tabs: HashMap<usize, Tab>,
     pub(super) tab: Tab,
     pub(super) topic: usize,
@@ -179,18 +165,6 @@ impl App {
             && let Some(action) = Key::of(key).action(&self.scopes())
         {
             self.act(action);
-        }
-    }
-
-    fn point(&mut self, mouse: MouseEvent) {
-        let position = Position { x: mouse.column, y: mouse.row };
-        let target = self.targets.iter().rev().find(|(area, _)| area.contains(position));
-        let target = target.map(|(_, target)| target.clone());
-        match mouse.kind {
-            MouseEventKind::Down(MouseButton::Left) => self.click(target),
-            MouseEventKind::ScrollUp => self.wheel(target, -1),
-            MouseEventKind::ScrollDown => self.wheel(target, 1),
-            _ => {}
         }
     }
 

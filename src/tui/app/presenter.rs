@@ -29,7 +29,7 @@ impl Presenter {
 fn runs_alike(first: &Step, second: &Step) -> bool {
     let staging = |step: &Step| {
         let figure = step.figure.as_ref().map(|figure| figure.0.clone());
-        (step.run.topic.name, step.run.seed, step.stop_after, step.pace, figure)
+        (step.run.topic.name, step.run.seed, step.stop_after, step.pace, figure, step.row_name())
     };
     first.run.settings == second.run.settings && staging(first) == staging(second)
 }
@@ -89,7 +89,8 @@ impl App {
         (presenter.is_asking, presenter.must_enlarge) = (is_asking, step.figure.is_some());
         self.visit(position_of(step.run.topic));
         let tab = &mut self.tab;
-        tab.load(step.run);
+        tab.load(step.run.clone());
+        tab.focus = step.row_name();
         (tab.pane, tab.is_zoomed, tab.ghost) = (None, false, None);
         (tab.motion.pace, tab.motion.doublings) = (step.pace, 0);
         tab.motion.stop_at = if is_asking { Some(0) } else { step.stop_after };

@@ -1,12 +1,14 @@
 //! One topic's state: its run, what the worker last sent, and what the user has chosen in it.
 
 use super::leftovers::Inherited;
+use crate::data::BUNDLED;
 use crate::engine::worker::{Motion, Order, Snapshot, Update};
 use crate::engine::{Kind, Pace, Run, Setting, Status};
 use crate::error::{Error, Result};
 use crate::export::Outcome;
 use crate::plot::Steady;
 use crate::report::{Report, Row, Table};
+use crate::topics::input::FORMAT;
 
 pub struct Tab {
     pub run: Run,
@@ -93,11 +95,27 @@ impl Tab {
         Order { job, run: self.run.clone(), may_continue, motion, focus: self.focus.clone() }
     }
 
-    /// The settings that apply, the advanced ones last.
+    /// The settings that apply, the advanced ones last. How to read a file waits for a file.
     pub fn fields(&self) -> Vec<Setting> {
-        let mut fields: Vec<_> = self.run.settings.applicable().copied().collect();
+        let (settings, has_file) = (&self.run.settings, self.has_file());
+        let is_idle =
+            |name| !has_file && !settings.has(name) && FORMAT.iter().any(|each| each.name == name);
+        let mut fields: Vec<_> =
+            settings.applicable().filter(|each| !is_idle(each.name)).copied().collect();
         fields.sort_by_key(|setting| setting.is_advanced);
         fields
+    }
+
+    /// Whether any source is neither typed values nor bundled.
+    fn has_file(&self) -> bool {
+        let Run { topic, settings, .. } = &self.run;
+        let is_bundled = |source: &str| {
+            let mut given = topic.examples.iter().flat_map(|example| example.settings);
+            BUNDLED.iter().any(|set| set.name == source) || given.any(|pair| pair.1 == source)
+        };
+        let sources = settings.applicable().filter(|setting| setting.names_files());
+        let mut sources = sources.flat_map(|setting| settings.given(setting.name));
+        sources.any(|source| !looks_typed(source) && !is_bundled(source))
     }
 
     pub fn field(&self) -> Option<Setting> {
@@ -170,8 +188,9 @@ impl Tab {
         if run.settings != self.run.settings {
             cleared = self.inherited.clear_stale(name, &self.run.settings, &mut run.settings);
         } else if self.error.is_none()
-            && run.settings.setting(name).is_ok_and(|each| !is_source(each))
+            && run.settings.setting(name).is_ok_and(|each| !each.names_files())
         {
+            // Only a file is read again when it is named again.
             return Ok(cleared);
         }
         self.change(run);
@@ -276,7 +295,7 @@ impl Tab {
     }
 }
 
-/// Naming the same file again reads it again.
-pub fn is_source(setting: &Setting) -> bool {
-    matches!(setting.kind, Kind::Data | Kind::Files)
+/// Whether a source reads as values rather than as a path. Only the worker looks at the disk.
+pub fn looks_typed(source: &str) -> bool {
+    source.contains("c(") || source.len() > 1 && !source.contains(char::is_alphabetic)
 }

@@ -82,6 +82,6 @@ impl App {
             return (field, false);
         }
         panes::draw(&mut self.tab, pen, right, lent);
-        (field, results::draw(&self.tab, pen, pen::below(left, used)))
+        (field, results::draw(&self.tab, pen, pen::below(left, used), self.presenting().is_some()))
     }
 }

@@ -7,8 +7,12 @@ use super::pen::{BOLD, Pen, below};
 use super::{ghost, pages};
 use crate::plot::sparkline;
 use crate::plot::text::{pad, width};
-use crate::report::{Entry, Ink, number};
+use crate::report::{Entry, Ink, Row, number};
+use crate::tui::app::leftovers::example_of;
 use crate::tui::app::tab::Tab;
+
+/// The most columns for the name of a result.
+const NAME: usize = 12;
 
 /// The rows that the results ask for, of a column that they share with the settings.
 pub fn height(tab: &Tab, pen: &Pen, column: Rect) -> u16 {
@@ -17,7 +21,7 @@ pub fn height(tab: &Tab, pen: &Pen, column: Rect) -> u16 {
 }
 
 /// Returns whether there was room for the notes too.
-pub fn draw(tab: &Tab, pen: &mut Pen, area: Rect) -> bool {
+pub fn draw(tab: &Tab, pen: &mut Pen, area: Rect, is_lesson: bool) -> bool {
     let room = usize::from(area.height.saturating_sub(1));
     let mut lines = Some(self::lines(tab, pen, area.width, true))
         .filter(|roomy| roomy.len() <= room)
@@ -41,7 +45,22 @@ pub fn draw(tab: &Tab, pen: &mut Pen, area: Rect) -> bool {
         true
     };
     section("Pinned", pinned);
-    section("Notes", notes)
+    let has_notes = section("Notes", notes);
+    if !is_lesson && (has_notes || tab.report().is_some_and(|report| report.notes.is_empty())) {
+        about(tab, pen, rest);
+    }
+    has_notes
+}
+
+/// What the example or else the topic is about, at the foot of a column that has room to spare.
+fn about(tab: &Tab, pen: &mut Pen, area: Rect) {
+    let topic = tab.run.topic;
+    let text = example_of(&tab.run).map_or(topic.about, |index| topic.examples[index].about);
+    let lines = pen.wrapped(&format!("{text}."), area.width, pen.look.style(Ink::Plain));
+    if let Some(spare) = area.height.checked_sub(lines.len() as u16 + 2) {
+        pen.heading(below(area, spare), "About", "i: the idea");
+        pen.lines(below(area, spare + 1), lines);
+    }
 }
 
 /// With `is_roomy`, a sparkline that has no room beside its number gets a row of its own.
@@ -50,20 +69,23 @@ pub fn lines(tab: &Tab, pen: &Pen, room: u16, is_roomy: bool) -> Vec<Line<'stati
     let labelled =
         entries.iter().filter_map(|entry| Some((pen.look.text(entry.label.as_ref()?), *entry)));
     let labelled: Vec<_> = labelled.collect();
-    let names = labelled.iter().map(|(label, _)| width(label)).max().unwrap_or(0).clamp(7, 12);
-    let mut lines: Vec<_> = lone_row(tab, pen, names).into_iter().collect();
+    let names = labelled.iter().map(|(label, _)| width(label)).max().unwrap_or(0).clamp(7, NAME);
+    let row = |name: &str, text: &str, name_ink, style| {
+        let text = pen.look.text(text);
+        let text =
+            if width(name) + width(&text) < room.into() { text } else { text.replace(' ', "") };
+        let names = names.min(usize::from(room).saturating_sub(width(&text) + 1));
+        Line::from(vec![pen.inked(pad(name, names) + " ", name_ink), pen.styled(text, style)])
+    };
+    let named = |label: &str, text: &str| match row(label, text, Ink::Plain, BOLD) {
+        line if line.width() <= room.into() => vec![line],
+        _ => [vec![label.to_owned().into()], pen.wrapped(text, room, BOLD)].concat(),
+    };
+    let cells = main_cells(tab, names).into_iter();
+    let mut lines: Vec<_> =
+        cells.flat_map(|(name, text)| named(&pen.look.fit(&name, NAME), &text)).collect();
     for (label, entry) in labelled {
-        let row = |name: &str, text: &str, name_ink, style| {
-            let text = pen.look.text(text);
-            let text =
-                if width(name) + width(&text) < room.into() { text } else { text.replace(' ', "") };
-            let names = names.min(usize::from(room).saturating_sub(width(&text) + 1));
-            Line::from(vec![pen.inked(pad(name, names) + " ", name_ink), pen.styled(text, style)])
-        };
-        let mut rows = vec![row(&label, &entry.text(), Ink::Plain, BOLD)];
-        if rows[0].width() > room.into() {
-            rows = [vec![label.into()], pen.wrapped(&entry.text(), room, BOLD)].concat();
-        }
+        let mut rows = named(&label, &entry.text());
         let plain = pen.look.style(Ink::Plain);
         rows.extend(exact(entry).map(|exact| row(" exact", &exact, Ink::Muted, plain)));
         let pinned = tab.ghost.iter().flat_map(|ghost| &ghost.snapshot.report.results);
@@ -75,22 +97,34 @@ pub fn lines(tab: &Tab, pen: &Pen, room: u16, is_roomy: bool) -> Vec<Line<'stati
     lines
 }
 
-/// The first cell of a main table with one row, which a small screen may have no room for.
-fn lone_row(tab: &Tab, pen: &Pen, names: usize) -> Option<Line<'static>> {
-    let table = tab.report()?.tables.first().filter(|table| table.rows.len() == 1)?;
-    let (row, column) = (&table.rows[0], table.columns.iter().find(|each| each.label.is_some())?);
-    let is_listed = |entry: &Entry| entry.label.is_some() && entry.key == column.key;
-    let label = column
-        .label
-        .as_deref()
-        .filter(|_| !tab.report().is_some_and(|report| report.results.iter().any(is_listed)))?;
-    let name = match format!("{label} {}", row.name) {
-        _ if label == "estimate" => row.name.clone(),
-        both if width(&both) <= names => both,
-        _ => label.to_owned(),
+/// The first column of a main table that may be out of view: one with a single row, which a small
+/// screen has no room for, or a short one behind an enlarged figure.
+fn main_cells(tab: &Tab, names: usize) -> Vec<(String, String)> {
+    let most = if tab.is_zoomed { 2 } else { 1 };
+    let Some(report) = tab.report() else { return Vec::new() };
+    let Some(table) = report.tables.first().filter(|table| table.rows.len() <= most) else {
+        return Vec::new();
     };
-    let name = pen.inked(pad(&pen.look.fit(&name, 12), names) + " ", Ink::Plain);
-    Some(vec![name, pen.styled(table.text(row, column), BOLD)].into())
+    let first = table.columns.iter().find_map(|column| Some((column, column.label.as_deref()?)));
+    let is_listed =
+        |key: &str| report.results.iter().any(|entry| entry.label.is_some() && entry.key == key);
+    let Some((column, label)) = first.filter(|(column, _)| !is_listed(&column.key)) else {
+        return Vec::new();
+    };
+    let cell = |row: &Row| {
+        let name = match format!("{label} {}", row.name) {
+            _ if label == "estimate" => row.name.clone(),
+            both if width(&both) <= names || table.rows.len() > 1 => both,
+            _ => label.to_owned(),
+        };
+        (name, table.text(row, column))
+    };
+    let cells: Vec<_> = table.rows.iter().map(cell).collect();
+    if cells.len() > 1 && cells.iter().any(|cell| width(&cell.0) > NAME) {
+        Vec::new()
+    } else {
+        cells
+    }
 }
 
 /// To as many places as the estimate, or five digits if that is more.

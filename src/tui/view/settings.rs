@@ -12,7 +12,7 @@ use crate::tui::app::Target;
 use crate::tui::app::adjust::is_adjustable;
 use crate::tui::app::editor::joined;
 use crate::tui::app::leftovers::example_of;
-use crate::tui::app::tab::{Tab, is_source};
+use crate::tui::app::tab::{Tab, looks_typed};
 
 struct Field {
     setting: Setting,
@@ -37,7 +37,7 @@ fn value(tab: &Tab, setting: &Setting) -> Option<String> {
             text.split(',').map(str::trim).collect::<Vec<_>>().join(" ")
         }
         (_, Some(text)) if given.is_empty() => text.to_owned(),
-        (_, Some(text)) if is_source(setting) && !text.contains("c(") => {
+        (_, Some(text)) if setting.names_files() && !looks_typed(text) => {
             given.iter().map(file_name).collect::<Vec<_>>().join(" ")
         }
         _ => joined(setting, given),

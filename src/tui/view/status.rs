@@ -5,7 +5,7 @@ use ratatui::text::Line;
 
 use super::editor::shows_error;
 use super::pen::{BOLD, Pen};
-use crate::plot::text::width;
+use crate::plot::text::{prefix, width};
 use crate::report::{Ink, Report};
 use crate::tui::App;
 
@@ -17,7 +17,6 @@ pub fn least(app: &App, screen: Rect) -> u16 {
 /// Their number does not depend on `has_notes`, which says that the notes are in view elsewhere.
 pub fn lines(app: &App, pen: &Pen, screen: Rect, has_notes: bool) -> Vec<Line<'static>> {
     let report = app.tab.report().filter(|_| !app.is_asking());
-
     let account = report.iter().flat_map(|report| &report.account).filter(|_| app.tab.is_paused());
     let account = account.flat_map(|line| pen.wrapped(line, screen.width, BOLD));
     let mut lines: Vec<_> = account.take(4).collect();
@@ -63,7 +62,17 @@ fn note(report: &Report, pen: &Pen, room: usize) -> Option<Line<'static>> {
         1 => " n: more".to_owned(),
         count => format!(" n: {count} notes"),
     };
-    let text = pen.inked(pen.look.fit(&text, room.saturating_sub(more.len() + 2)), Ink::Plain);
+    let text = pen.inked(opening(&text, pen, room.saturating_sub(more.len() + 2)), Ink::Plain);
     let accent = pen.look.style(Ink::Accent).bold();
     Some(vec![pen.styled("! ", accent), text, pen.styled(more, accent)].into())
+}
+
+/// As many whole sentences as fit, or else as many whole words.
+fn opening(text: &str, pen: &Pen, room: usize) -> String {
+    let (start, sign) = (prefix(text, room.saturating_sub(2)), pen.look.text("…"));
+    match (prefix(text, room + 1).rsplit_once(". "), start.rsplit_once(' ')) {
+        _ if width(text) <= room => text.to_owned(),
+        (Some((sentences, _)), _) => format!("{sentences}."),
+        (None, words) => format!("{}{sign}", words.map_or(start, |words| words.0)),
+    }
 }

@@ -19,6 +19,7 @@ pub fn draw(tab: &Tab, table: &Table, pen: &mut Pen, area: Rect, (pane, is_chose
     let shown = &rows[first..rows.len().min(first + room)];
     let (lines, heading) =
         (lines(table, shown, pen, area.width), if is_chosen { pen.chosen() } else { BOLD });
+    let across = lines.iter().map(Line::width).max().unwrap_or(0).max(30).min(area.width.into());
     let cursor = focus.or(is_chosen.then_some(0)).filter(|_| is_chosen || table.selectable);
     for (index, mut line) in lines.into_iter().enumerate() {
         let place = row(area, index);
@@ -42,7 +43,10 @@ pub fn draw(tab: &Tab, table: &Table, pen: &mut Pen, area: Rect, (pane, is_chose
             format!(" with “{}”", tab.filter)
         };
         let text = format!("{from}–{} of {count}{filter}", first + shown.len());
-        pen.right(row(area, room + 1), vec![pen.inked(text, Ink::Muted)]);
+        pen.right(
+            Rect { width: across as u16, ..row(area, room + 1) },
+            vec![pen.inked(text, Ink::Muted)],
+        );
     }
 }
 
