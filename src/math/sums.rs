@@ -16,42 +16,47 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     vectorized!(sum_of_pairs(a, b, |x, y| x * y))
 }
 
-/// Σ ln xᵢ, as the logarithms of a few running products, whose powers of two are counted apart.
+/// Σ ln xᵢ, as the logarithm of their product, whose powers of two are counted apart.
 pub fn sum_of_logs(values: &[f64]) -> f64 {
     // A product of this many factors from [1, 2) cannot overflow.
     const FACTORS: usize = 1000;
-    let (groups, rest) = values.as_chunks::<ACCUMULATORS>();
     vectorized!({
         let mut total = 0.0;
-        for part in groups.chunks(FACTORS) {
+        for part in values.chunks(FACTORS * ACCUMULATORS) {
             total += log_of_product(part).unwrap_or_else(
                 #[inline(always)]
-                || sum_of(part.as_flattened(), ln),
+                || sum_of(part, ln),
             );
         }
-        let mut last = [1.0; ACCUMULATORS];
-        last[..rest.len()].copy_from_slice(rest);
-        if rest.is_empty() { total } else { total + sum_of(&last, ln) }
+        total
     })
 }
 
 /// `None` unless every value is positive, finite and normal.
 #[inline(always)]
-fn log_of_product(groups: &[[f64; ACCUMULATORS]]) -> Option<f64> {
+fn log_of_product(values: &[f64]) -> Option<f64> {
     const FRACTION: u64 = (1 << 52) - 1;
-    let (mut exponents, mut awkward, mut products) = (0u64, 0, [1.0; ACCUMULATORS]);
-    for &value in groups.as_flattened() {
-        exponents = exponents.wrapping_add(value.to_bits() >> 52);
+    let fraction = |x: f64| f64::from_bits(x.to_bits() & FRACTION | 1f64.to_bits());
+    let (mut twos, mut awkward, mut products) = (0i64, 0, [1.0; ACCUMULATORS]);
+    for &value in values {
+        twos = twos.wrapping_add((value.to_bits() >> 52) as i64 - 1023);
         awkward |= unless_ordinary(value);
     }
+    let (groups, rest) = values.as_chunks::<ACCUMULATORS>();
     for group in groups {
         for lane in 0..ACCUMULATORS {
-            products[lane] *= f64::from_bits(group[lane].to_bits() & FRACTION | 1f64.to_bits());
+            products[lane] *= fraction(group[lane]);
         }
     }
-    let twos = exponents as f64 - (1023 * ACCUMULATORS * groups.len()) as f64;
-    let logs = sum_of(&std::hint::black_box(products), ln_positive);
-    (awkward >> 63 == 0).then_some(twos.mul_add(std::f64::consts::LN_2, logs))
+    let mut product = rest.iter().fold(1.0, |product, &x| product * fraction(x));
+    let mut fractions = [1.0; 4];
+    for (lane, &own) in std::hint::black_box(products).iter().enumerate() {
+        twos += (own.to_bits() >> 52) as i64 - 1023;
+        fractions[lane % 4] *= fraction(own);
+    }
+    product *= (fractions[0] * fractions[1]) * (fractions[2] * fractions[3]);
+    (awkward >> 63 == 0)
+        .then_some((twos as f64).mul_add(std::f64::consts::LN_2, ln_positive(product)))
 }
 
 /// Σ term(xᵢ). It vectorises when called inside `vectorized!`.

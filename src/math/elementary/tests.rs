@@ -1,5 +1,7 @@
 //! Each function against the platform's, at every dispatch level.
 
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2};
+
 use super::*;
 use crate::math::simd::at_every_level;
 use crate::random::Stream;
@@ -66,12 +68,21 @@ fn exp_and_ln_match_the_platform_over_the_whole_range() {
 }
 
 #[test]
-fn the_quick_logarithm_gives_the_same_bits() {
-    for x in arguments() {
-        let mut found = [0.0];
-        fill_ln(&[x], &mut found);
-        assert_eq!(found[0].to_bits(), ln(x).to_bits(), "at {x:e}");
-    }
+fn the_quick_forms_give_the_same_bits() {
+    at_every_level(|| {
+        let both = |x: f64| {
+            let (mut power, mut logarithm) = ([0.0; 9], [0.0; 9]);
+            vectorized!((fill_exp(&[x; 9], &mut power), fill_ln(&[x; 9], &mut logarithm)));
+            for (found, wanted) in [(power[0], exp(x)), (logarithm[0], ln(x))] {
+                assert!(
+                    found.to_bits() == wanted.to_bits() || found.is_nan() && wanted.is_nan(),
+                    "at {x:e}"
+                );
+            }
+            [power[8], logarithm[8]]
+        };
+        arguments().into_iter().flat_map(both).collect()
+    });
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::f64::consts::FRAC_1_SQRT_2;
 
 use super::LN_SQRT_2PI;
+use crate::math::elementary::ln;
 
 /// φ(z).
 pub fn normal_density(z: f64) -> f64 {
@@ -21,13 +22,15 @@ pub fn normal_quantile(p: f64) -> f64 {
     if q.abs() <= CENTRAL {
         return central_quantile(q);
     }
-    let r = (-libm::log(if q < 0.0 { p } else { 1.0 - p })).sqrt();
-    let size = match r {
-        ..=5.0 => rational(&TAIL, r - 1.6),
-        f64::INFINITY => r,
-        _ => rational(&FAR_TAIL, r - 5.0),
-    };
-    size.copysign(q)
+    tail_size(libm::log(p.min(1.0 - p))).copysign(q)
+}
+
+/// |Φ⁻¹(p)| outside the centre, given the logarithm of the smaller tail.
+#[inline(always)]
+fn tail_size(ln_tail: f64) -> f64 {
+    let r = (-ln_tail).sqrt();
+    let far = if r == f64::INFINITY { r } else { rational(&FAR_TAIL, r - 5.0) };
+    if r <= 5.0 { rational(&TAIL, r - 1.6) } else { far }
 }
 
 /// How far from a half the central approximation reaches.
@@ -38,18 +41,27 @@ fn central_quantile(q: f64) -> f64 {
     q * rational(&CENTRE, 0.180625 - q * q)
 }
 
-/// [`normal_quantile`] of each value. The centre vectorises when called inside `vectorized!`.
+/// [`normal_quantile`] of each value, but for the last bit. It vectorises inside `vectorized!`.
 #[inline(always)]
 pub fn fill_normal_quantile(probabilities: &[f64], out: &mut [f64]) {
-    for (probabilities, out) in probabilities.chunks(64).zip(out.chunks_mut(64)) {
-        let mut tails = 0u64;
+    const PART: usize = 64;
+    for (probabilities, out) in probabilities.chunks(PART).zip(out.chunks_mut(PART)) {
+        let mut is_tail = 0u64;
         for (index, (value, p)) in out.iter_mut().zip(probabilities).enumerate() {
             *value = central_quantile(p - 0.5);
-            tails |= u64::from((p - 0.5).abs() > CENTRAL) << (index % 64);
+            is_tail |= u64::from((p - 0.5).abs() > CENTRAL) << (index % PART);
         }
-        while tails != 0 {
-            let index = tails.trailing_zeros() as usize;
-            (out[index], tails) = (normal_quantile(probabilities[index]), tails & (tails - 1));
+        while is_tail != 0 {
+            let (mut places, mut tails, mut len) = ([0; 8], [0.5; 8], 0);
+            while is_tail != 0 && len < places.len() {
+                places[len] = is_tail.trailing_zeros() as usize;
+                (tails[len], is_tail) = (probabilities[places[len]], is_tail & (is_tail - 1));
+                len += 1;
+            }
+            for p in std::hint::black_box(&mut tails[..]) {
+                *p = tail_size(ln(if *p < 0.5 { *p } else { 1.0 - *p })).copysign(*p - 0.5);
+            }
+            places.into_iter().zip(tails).take(len).for_each(|(place, z)| out[place] = z);
         }
     }
 }
@@ -59,8 +71,13 @@ type Rational = [[f64; 8]; 2];
 
 #[inline(always)]
 fn rational(coefficients: &Rational, x: f64) -> f64 {
-    let horner = |terms: &[f64; 8]| terms[1..].iter().fold(terms[0], |sum, term| sum * x + term);
-    horner(&coefficients[0]) / horner(&coefficients[1])
+    let [above, below] = coefficients;
+    horner(above, x) / horner(below, x)
+}
+
+#[inline(always)]
+fn horner(&[a, b, c, d, e, f, g, h]: &[f64; 8], x: f64) -> f64 {
+    ((((((a * x + b) * x + c) * x + d) * x + e) * x + f) * x + g) * x + h
 }
 
 const CENTRE: Rational = [

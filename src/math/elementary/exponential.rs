@@ -1,0 +1,118 @@
+//! Powers of e and of 2.
+
+use std::f64::consts::{LN_2, LOG2_E};
+
+use fearless_simd::{Simd, f64x8, prelude::*, u64x8};
+
+use super::{ROUND, polynomial};
+
+/// ln 2 − `LN_2`.
+const LN_2_REST: f64 = 2.319_046_813_846_299_6e-17;
+
+/// Twice the bias of a float's exponent.
+const BIAS: u64 = 2046;
+
+/// Writes x as k ln 2 + r with |r| ≤ ln 2 / 2, and returns (k + `BIAS` in the low bits of a word, r).
+#[inline(always)]
+fn reduce(x: f64) -> (u64, f64) {
+    let rounded = x.mul_add(LOG2_E, ROUND + BIAS as f64);
+    let k = rounded - (ROUND + BIAS as f64);
+    (rounded.to_bits(), k.mul_add(-LN_2_REST, k.mul_add(-LN_2, x)))
+}
+
+/// eʳ for |r| ≤ ln 2 / 2. Even and odd terms run side by side, to halve the latency.
+#[inline(always)]
+fn exp_reduced(r: f64) -> f64 {
+    const EVEN: [f64; 5] = [
+        0.500_000_000_000_000_1,
+        0.041_666_666_666_623_824,
+        0.001_388_888_891_736_708_1,
+        2.480_152_105_786_820_4e-5,
+        2.762_020_159_103_154_7e-7,
+    ];
+    const ODD: [f64; 5] = [
+        0.166_666_666_666_666_69,
+        0.008_333_333_333_330_039,
+        0.000_198_412_698_631_715_57,
+        2.755_726_827_690_569_6e-6,
+        2.510_047_250_569_499_6e-8,
+    ];
+    let tail = polynomial(r * r, ODD).mul_add(r, polynomial(r * r, EVEN));
+    (r * r).mul_add(tail, r) + 1.0
+}
+
+/// e^(x + rest), for a `rest` under the last place of x.
+#[inline(always)]
+pub(super) fn exp_of_sum(x: f64, rest: f64) -> f64 {
+    // These comparisons let NaN through.
+    let x = if x < -746.0 { -746.0 } else { x };
+    let x = if x > 710.0 { 710.0 } else { x };
+    let (biased, r) = reduce(x);
+    // 2ᵏ in two factors, so that a subnormal or the largest result needs no special case.
+    let half = biased >> 1;
+    exp_reduced(r + rest)
+        * f64::from_bits(half << 52)
+        * f64::from_bits(biased.wrapping_sub(half) << 52)
+}
+
+#[inline(always)]
+pub fn exp(x: f64) -> f64 {
+    exp_of_sum(x, -0.0)
+}
+
+/// [`exp`] of each value, to the bit, and faster while no result is near the ends of the range. Two
+/// short loops keep the processor fuller than one long one.
+#[inline(always)]
+pub fn fill_exp(values: &[f64], out: &mut [f64]) {
+    const MODERATE: f64 = 700.0;
+    let mut beyond = 0;
+    for (r, &x) in out.iter_mut().zip(values) {
+        *r = reduce(x).1;
+        beyond |= MODERATE.to_bits().wrapping_sub(x.abs().to_bits());
+    }
+    if beyond >> 63 == 0 {
+        for (r, &x) in out.iter_mut().zip(values) {
+            let k = x.mul_add(LOG2_E, ROUND).to_bits();
+            *r = f64::from_bits(exp_reduced(*r).to_bits().wrapping_add(k << 52));
+        }
+    } else {
+        for (result, &x) in out.iter_mut().zip(values) {
+            *result = exp(x);
+        }
+    }
+}
+
+/// 2ˣ for x ≤ 0, in half the work of [`exp`], and 0 under 2⁻⁸⁰⁰. The vectors are explicit so that
+/// their steps interleave, which hides the latency.
+#[inline(always)]
+pub fn exp2_negative<S: Simd>(xs: [f64x8<S>; 2]) -> [f64x8<S>; 2] {
+    const FROM_THE_TOP: [f64; 12] = [
+        4.454_960_598_186_518_6e-10,
+        7.072_585_949_269_223e-9,
+        1.017_806_244_584_577_4e-7,
+        1.321_544_258_792_169e-6,
+        1.525_273_382_983_612e-5,
+        0.000_154_035_304_417_360_5,
+        0.001_333_355_814_641_693_6,
+        0.009_618_129_107_606_888,
+        0.055_504_108_664_821_6,
+        0.240_226_506_959_100_97,
+        LN_2,
+        1.0,
+    ];
+    let [a, b] = xs;
+    let rounded = [a + ROUND, b + ROUND];
+    let r = [a - (rounded[0] - ROUND), b - (rounded[1] - ROUND)];
+    let mut powers = [f64x8::splat(a.simd, FROM_THE_TOP[0]); 2];
+    for &coefficient in &FROM_THE_TOP[1..] {
+        powers = [
+            powers[0].mul_add_precise(r[0], coefficient),
+            powers[1].mul_add_precise(r[1], coefficient),
+        ];
+    }
+    for half in 0..2 {
+        let bits = powers[half].bitcast::<u64x8<S>>() + (rounded[half].bitcast::<u64x8<S>>() << 52);
+        powers[half] = xs[half].simd_gt(-800.0).select(bits.bitcast(), f64x8::splat(a.simd, 0.0));
+    }
+    powers
+}
