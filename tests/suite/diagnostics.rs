@@ -1,7 +1,7 @@
 //! Chain diagnostics against R's posterior 1.4.
 
 use buffon::stats::diagnostics::{
-    Summarizer, Summary, Trouble, rank_histograms, summarize, variances_by_iteration,
+    Summarizer, Summary, Trouble, rank_histograms, variances_by_iteration,
 };
 use buffon::task::Task;
 
@@ -26,7 +26,9 @@ fn slices(chains: &[Vec<f64>]) -> Vec<&[f64]> {
 }
 
 fn summary(chains: &[Vec<f64>]) -> Summary {
-    summarize(&slices(chains), &[0.05], &Task::default()).unwrap()
+    Summarizer::new(chains.len(), chains.first().map_or(0, Vec::len), 1, &[0.05])
+        .summarize(&slices(chains), &Task::default())
+        .unwrap()
 }
 
 fn numbers(s: &Summary) -> [f64; 9] {
@@ -153,5 +155,9 @@ fn the_history_of_rhat_ends_at_the_split_rhat() {
 fn cancelling_stops_a_summary() {
     let task = Task::default();
     task.cancel();
-    assert!(summarize(&slices(&chains(2, 100, |_, u| u)), &[], &task).is_err());
+    assert!(
+        Summarizer::new(2, 100, 1, &[])
+            .summarize(&slices(&chains(2, 100, |_, u| u)), &task)
+            .is_err()
+    );
 }

@@ -1,5 +1,7 @@
 //! Autocovariances, averaged over chains and computed only as far as they are asked for.
 
+use fearless_simd::{f64x2, prelude::*};
+
 use super::equal_lengths;
 use super::fourier::{Complex, LANES, position, transform};
 use crate::error::Result;
@@ -67,7 +69,7 @@ impl<'a, F: Fn(f64) -> f64 + Copy> Autocovariance<'a, F> {
     /// the sum for both.
     fn by_transform(&self, lags: usize, task: &Task) -> Result<Vec<f64>> {
         let (size, length) = (2 * lags, self.chains[0].len());
-        let mut spectrum = vec![(0.0, 0.0); size];
+        let mut spectrum = vec![[0.0; 2]; size];
         let mut block = vec![Complex::default(); size];
         let mut previous = vec![Complex::default(); if lags < length { size } else { 0 }];
         for (chains, means) in self.chains.chunks(2 * LANES).zip(self.means.chunks(2 * LANES)) {
@@ -86,7 +88,7 @@ impl<'a, F: Fn(f64) -> f64 + Copy> Autocovariance<'a, F> {
             }
         }
         for (frequency, point) in block.iter_mut().enumerate() {
-            let (re, im) = spectrum[position(frequency, size)];
+            let [re, im] = spectrum[position(frequency, size)];
             *point = Complex { re: [re; LANES], im: [im; LANES] };
         }
         transform(&mut block, task)?;
@@ -114,15 +116,12 @@ impl<'a, F: Fn(f64) -> f64 + Copy> Autocovariance<'a, F> {
 }
 
 /// Adds sign · a · conj(b), summed over the lanes.
-fn add_products(spectrum: &mut [(f64, f64)], a: &[Complex], b: &[Complex], sign: f64) {
-    vectorized!(for ((total, a), b) in spectrum.iter_mut().zip(a).zip(b) {
-        let (mut re, mut im) = ([0.0; LANES], [0.0; LANES]);
-        for lane in 0..LANES {
-            re[lane] = a.re[lane] * b.re[lane] + a.im[lane] * b.im[lane];
-            im[lane] = a.im[lane] * b.re[lane] - a.re[lane] * b.im[lane];
-        }
-        total.0 += sign * ((re[0] + re[2]) + (re[1] + re[3]));
-        total.1 += sign * ((im[0] + im[2]) + (im[1] + im[3]));
+fn add_products(spectrum: &mut [[f64; 2]], a: &[Complex], b: &[Complex], sign: f64) {
+    vectorized!(simd => for ((total, a), b) in spectrum.iter_mut().zip(a).zip(b) {
+        let (a, b) = (a.vectors(simd), b.vectors(simd));
+        let (re, im) = ((a.0 * b.0 + a.1 * b.1).split(), (a.1 * b.0 - a.0 * b.1).split());
+        let (even, odd) = (re.0 + re.1).interleave(im.0 + im.1);
+        *total = *(f64x2::simd_from(simd, *total) + (even + odd) * sign);
     });
 }
 

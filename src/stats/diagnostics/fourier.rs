@@ -23,7 +23,7 @@ pub struct Complex {
 impl Complex {
     /// Left to itself, the compiler would pair each real part with its imaginary one, and shuffle.
     #[inline(always)]
-    fn vectors<S: Simd>(&self, simd: S) -> (f64x4<S>, f64x4<S>) {
+    pub fn vectors<S: Simd>(&self, simd: S) -> (f64x4<S>, f64x4<S>) {
         (self.re.simd_into(simd), self.im.simd_into(simd))
     }
 }

@@ -12,13 +12,39 @@ mod rhat;
 mod sort;
 mod summary;
 
+use rayon::prelude::*;
+
+use crate::stats::Moments;
+
 pub use autocovariance::autocorrelation;
 pub use ranks::rank_histograms;
 pub use rhat::{Variances, variances_by_iteration};
-pub use summary::{MIN_DRAWS, Summarizer, Summary, Trouble, summarize};
+pub use summary::{MIN_DRAWS, Summarizer, Summary, Trouble};
 
 /// Long loops look at their task after this many draws.
 const CHUNK: usize = 1 << 16;
+
+/// How many chains of this length are worth handing to another thread.
+fn worth_a_thread(length: usize) -> usize {
+    CHUNK.div_ceil(length.max(1))
+}
+
+/// As `vec!`, but on all threads if it is long, since touching fresh memory is slow.
+fn filled<T: Copy + Send>(value: T, len: usize) -> Vec<T> {
+    if len < CHUNK {
+        vec![value; len]
+    } else {
+        rayon::iter::repeat_n(value, len).with_min_len(CHUNK).collect()
+    }
+}
+
+fn moments_of(chains: &[&[f64]]) -> Vec<Moments> {
+    chains
+        .par_iter()
+        .with_min_len(worth_a_thread(shortest(chains)))
+        .map(|chain| Moments::of(chain))
+        .collect()
+}
 
 fn shortest(chains: &[&[f64]]) -> usize {
     chains.iter().map(|chain| chain.len()).min().unwrap_or(0)

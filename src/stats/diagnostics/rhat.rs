@@ -1,6 +1,6 @@
 //! R-hat: how much wider the chains are together than each is alone.
 
-use super::{equal_lengths, halves, shortest};
+use super::{equal_lengths, halves, moments_of, shortest};
 use crate::stats::{Merge, Moments};
 
 /// The two variances that R-hat compares, for chains of `draws` draws each.
@@ -25,7 +25,7 @@ impl Variances {
 
     /// Of the chains split in two.
     pub fn of_split(chains: &[&[f64]]) -> Self {
-        Self::of(&halves(&equal_lengths(chains)).into_iter().map(Moments::of).collect::<Vec<_>>())
+        Self::of(&moments_of(&halves(&equal_lengths(chains))))
     }
 
     /// (n − 1)/n · W + B/n, which overestimates the target's variance until the chains have mixed.

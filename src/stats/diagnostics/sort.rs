@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use super::{CHUNK, halves};
+use super::{CHUNK, filled, halves, worth_a_thread};
 use crate::error::Result;
 use crate::task::Task;
 
@@ -33,20 +33,23 @@ impl Sorted {
     pub fn new(chains: &[&[f64]], task: &Task) -> Result<Self> {
         let half = chains[0].len() / 2;
         let ranked = 2 * half * chains.len();
-        let mut unsorted = Vec::with_capacity(ranked + chains.len());
-        for (index, draws) in halves(chains).iter().enumerate() {
+        let of_half = |(index, draws): (usize, &[f64])| {
+            let mut runs = Vec::with_capacity(half);
             for (chunk, draws) in draws.chunks(RUNS_AT_ONCE).enumerate() {
                 task.check()?;
-                add_runs(&mut unsorted, draws, index * half + chunk * RUNS_AT_ONCE);
+                add_runs(&mut runs, draws, index * half + chunk * RUNS_AT_ONCE);
             }
-        }
+            Ok(runs)
+        };
+        let halves = halves(chains).into_par_iter().enumerate().with_min_len(worth_a_thread(half));
+        let mut parts: Vec<Vec<Run>> = halves.map(of_half).collect::<Result<_>>()?;
         let middles = chains.iter().filter(|chain| chain.len() % 2 == 1);
-        unsorted.extend(middles.map(|chain| Run {
-            value: chain[half],
-            start: ranked as u32,
-            length: 1,
-        }));
-        let runs = sorted(&unsorted, 0, task)?;
+        parts.push(
+            middles
+                .map(|chain| Run { value: chain[half], start: ranked as u32, length: 1 })
+                .collect(),
+        );
+        let runs = sorted(&Vec::from_iter(parts.iter().map(Vec::as_slice)), 0, task)?;
         let add = |total: &mut usize, group: &[Run]| {
             *total += group.iter().map(|run| run.length as usize).sum::<usize>();
             Some(*total)
@@ -100,24 +103,27 @@ fn add_runs(runs: &mut Vec<Run>, draws: &[f64], offset: usize) {
 
 /// Deals runs into buckets of equal width, sorts the full buckets in the same way, and leaves the
 /// rest to an insertion sort. The order of ties does not depend on the number of threads.
-fn sorted(runs: &[Run], depth: usize, task: &Task) -> Result<Vec<Run>> {
+fn sorted(parts: &[&[Run]], depth: usize, task: &Task) -> Result<Vec<Run>> {
     const IN_CACHE: usize = 1 << 14;
     const FULL: usize = 24;
-    let (low, high) = runs.iter().fold((f64::MAX, f64::MIN), |(low, high), run| {
-        (
-            if run.value < low { run.value } else { low },
-            if run.value > high { run.value } else { high },
-        )
-    });
-    let buckets = if runs.len() > IN_CACHE { 1024 } else { 2 * runs.len() };
+    let len = parts.iter().map(|part| part.len()).sum();
+    let (low, high) =
+        parts.iter().copied().flatten().fold((f64::MAX, f64::MIN), |(low, high), run| {
+            (
+                if run.value < low { run.value } else { low },
+                if run.value > high { run.value } else { high },
+            )
+        });
+    let buckets = if len > IN_CACHE { 1024 } else { 2 * len };
     let scale = (buckets as f64 - 0.5) / (high - low);
     if depth > 5 || !scale.is_normal() {
-        let mut runs = runs.to_vec();
+        let mut runs = parts.concat();
         runs.sort_unstable_by(|a, b| a.value.total_cmp(&b.value));
         return Ok(runs);
     }
-    let (mut dealt, ends) =
-        deal(runs, buckets, |value| ((value - low) * scale) as u32 as usize, task)?;
+    let mut dealt = filled(Run::default(), len);
+    let ends =
+        deal(parts, &mut dealt, buckets, |value| ((value - low) * scale) as u32 as usize, task)?;
     let (mut rest, mut full, mut start) = (dealt.as_mut_slice(), Vec::new(), 0);
     let mut taken = 0;
     for end in ends.into_iter().map(|end| end as usize) {
@@ -129,9 +135,9 @@ fn sorted(runs: &[Run], depth: usize, task: &Task) -> Result<Vec<Run>> {
         start = end;
     }
     let sort = |bucket: &mut [Run]| {
-        sorted(bucket, depth + 1, task).map(|runs| bucket.copy_from_slice(&runs))
+        sorted(&[bucket], depth + 1, task).map(|runs| bucket.copy_from_slice(&runs))
     };
-    if runs.len() > IN_CACHE {
+    if len > IN_CACHE {
         full.into_par_iter().try_for_each(sort)?;
     } else {
         full.into_iter().try_for_each(sort)?;
@@ -140,18 +146,18 @@ fn sorted(runs: &[Run], depth: usize, task: &Task) -> Result<Vec<Run>> {
     Ok(dealt)
 }
 
-/// The runs in order of bucket, and where each bucket ends.
+/// Puts the runs in order of bucket, and gives where each bucket ends.
 fn deal(
-    runs: &[Run],
+    parts: &[&[Run]],
+    dealt: &mut [Run],
     buckets: usize,
     bucket: impl Fn(f64) -> usize,
     task: &Task,
-) -> Result<(Vec<Run>, Vec<u32>)> {
+) -> Result<Vec<u32>> {
     let mut next = vec![0_u32; buckets];
-    runs.iter().for_each(|run| next[bucket(run.value)] += 1);
+    parts.iter().copied().flatten().for_each(|run| next[bucket(run.value)] += 1);
     next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-    let mut dealt = vec![Run::default(); runs.len()];
-    for chunk in runs.chunks(CHUNK) {
+    for chunk in parts.iter().flat_map(|part| part.chunks(CHUNK)) {
         task.check()?;
         for run in chunk {
             let place = &mut next[bucket(run.value)];
@@ -159,7 +165,7 @@ fn deal(
             *place += 1;
         }
     }
-    Ok((dealt, next))
+    Ok(next)
 }
 
 fn insertion_sort(runs: &mut [Run]) {

@@ -4,7 +4,7 @@ use super::ess::ess;
 use super::ranks::{Scores, folded_rhat, normal_scores};
 use super::rhat::{Variances, merged};
 use super::sort::Sorted;
-use super::{equal_lengths, halves, shortest};
+use super::{equal_lengths, halves, moments_of, shortest};
 use crate::error::Result;
 use crate::math::sums::count_of;
 use crate::stats::Moments;
@@ -56,11 +56,6 @@ pub struct Summarizer {
     draws: usize,
 }
 
-/// The diagnostics of one quantity, with quantiles at `probabilities`.
-pub fn summarize(chains: &[&[f64]], probabilities: &[f64], task: &Task) -> Result<Summary> {
-    Summarizer::new(chains.len(), shortest(chains), 1, probabilities).summarize(chains, task)
-}
-
 impl Summarizer {
     /// For about `quantities` quantities, each with `chains` chains of `draws` draws.
     pub fn new(chains: usize, draws: usize, quantities: usize, probabilities: &[f64]) -> Self {
@@ -75,7 +70,7 @@ impl Summarizer {
         if chains.len() * shortest(&chains) != self.draws || self.draws >= u32::MAX as usize {
             refuse!("diagnostics need chains of one length, with under 4 billion draws in all");
         }
-        let moments: Vec<Moments> = chains.iter().map(|chain| Moments::of(chain)).collect();
+        let moments = moments_of(&chains);
         let (all, trouble) = (merged(&moments), trouble(&chains, &moments));
         let mut summary = Summary::undefined(self.probabilities.len(), trouble);
         if self.draws == 0 || trouble == Some(Trouble::NotFinite) {
@@ -142,8 +137,7 @@ impl Summary {
 }
 
 fn ess_and_rhat(halves: &[&[f64]], task: &Task) -> Result<(f64, f64)> {
-    let moments: Vec<Moments> = halves.iter().map(|half| Moments::of(half)).collect();
-    Ok((ess(halves, |x| x, task)?, Variances::of(&moments).rhat()))
+    Ok((ess(halves, |x| x, task)?, Variances::of(&moments_of(halves)).rhat()))
 }
 
 fn trouble(chains: &[&[f64]], moments: &[Moments]) -> Option<Trouble> {
