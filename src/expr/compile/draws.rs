@@ -11,7 +11,6 @@ use crate::expr::graph::{Id, MAX_SAMPLE};
 use crate::expr::operation::{Binary, Shared, Transform, Unary, Variate};
 use crate::random::Alias;
 use crate::random::family::Tail;
-
 use crate::refuse;
 
 #[derive(Clone, Debug, Default)]
@@ -29,6 +28,13 @@ enum Pairing {
     First(VecDeque<Id>),
     /// Each draw mirrors the next variate kept.
     Second(VecDeque<Id>),
+}
+
+pub fn check_sample_size(size: f64) -> Result<()> {
+    if size > MAX_SAMPLE as f64 {
+        refuse!("a sample is too large: the limit is 10,000,000 values");
+    }
+    Ok(())
 }
 
 impl Compiler {
@@ -51,9 +57,7 @@ impl Compiler {
 
     /// `len` independent values from a law whose parameters are single numbers or have that length.
     pub fn draw(&mut self, law: &LawNode, len: usize) -> Result<Id> {
-        if len > MAX_SAMPLE {
-            refuse!("a sample is too large: the limit is 10,000,000 values");
-        }
+        check_sample_size(len as f64)?;
         if let Some(vector) = self.common_shape(&law.parameters())?
             && (self.graph[vector].len != len || self.graph[vector].count.is_some())
         {

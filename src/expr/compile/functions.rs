@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{CONSTANTS, Compiler, Value, laws, statistics};
+use super::{CONSTANTS, Compiler, Value, law_functions, laws, statistics};
 use crate::error::{Result, suggestion};
 use crate::expr::graph::Id;
 use crate::expr::operation::{Binary, LIBRARY, Statistic, Transform, Unary, Variate};
@@ -108,7 +108,7 @@ pub fn built_in_names() -> Vec<String> {
     let functions = FUNCTIONS.iter().map(|each| each.0).chain(LIBRARY.iter().map(|each| each.0));
     let plain = functions.chain(CONSTANTS.iter().map(|each| each.0)).chain(laws::names());
     let mut names: Vec<_> = plain.filter(|name| !name.starts_with('.')).map(String::from).collect();
-    names.extend(laws::function_names());
+    names.extend(law_functions::names());
     names
 }
 

@@ -1,12 +1,13 @@
-//! Laws as they are typed, whose parameters may be any expressions, and R's functions of them.
+//! Laws as they are typed, whose parameters may be any expressions.
 
 use super::call::matched;
+use super::draws::check_sample_size;
 use super::{Compiler, Value};
-use crate::error::{Error, Result, suggestion};
-use crate::expr::graph::{Graph, Id, MAX_SAMPLE};
+use crate::error::{Result, suggestion};
+use crate::expr::graph::{Graph, Id};
 use crate::expr::operation::{Binary, Unary};
 use crate::expr::syntax::{Argument, Expr, Form, Source, Statement};
-use crate::random::family::{Domain, FAMILIES, Family, Parameter, Tail};
+use crate::random::family::{Domain, FAMILIES, Family, Parameter};
 use crate::random::law::Law;
 use crate::refuse;
 
@@ -67,14 +68,8 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     FAMILIES.iter().map(|family| family.name).chain(["categorical", "mixture"])
 }
 
-/// `dnorm`, `pt`, `qchisq` and the rest.
-pub fn function_names() -> impl Iterator<Item = String> {
-    let suffixes = FAMILIES.iter().map(|family| family.suffix).chain(["categorical", "mixture"]);
-    suffixes.flat_map(|suffix| ['d', 'p', 'q', 'r'].map(|prefix| format!("{prefix}{suffix}")))
-}
-
 /// A law's own name, from that or from R's short one.
-fn full_name(name: &str) -> Option<&'static str> {
+pub fn full_name(name: &str) -> Option<&'static str> {
     let by_suffix = FAMILIES.iter().find(|family| family.suffix == name).map(|family| family.name);
     by_suffix.or_else(|| names().find(|&own| own == name))
 }
@@ -113,10 +108,7 @@ impl Compiler {
 
     pub(super) fn sample_size(&self, size: Id) -> Result<usize> {
         match self.graph.as_number(size) {
-            Some(n) if n > MAX_SAMPLE as f64 => {
-                refuse!("a sample is too large: the limit is 10,000,000 values")
-            }
-            Some(n) if n >= 1.0 && n.fract() == 0.0 => Ok(n as usize),
+            Some(n) if n >= 1.0 && n.fract() == 0.0 => check_sample_size(n).map(|()| n as usize),
             Some(n) => refuse!("a sample's size must be a whole number, at least 1; it is {n}"),
             None => refuse!(
                 "a sample's size must be one fixed number; draw the most that are needed, and take `X[1:N]`"
@@ -145,7 +137,7 @@ impl Compiler {
         self.law_named(name, arguments).map_err(|error| expr.place.blame(error))
     }
 
-    fn law_named(&mut self, name: &str, arguments: &[Argument]) -> Result<LawNode> {
+    pub(super) fn law_named(&mut self, name: &str, arguments: &[Argument]) -> Result<LawNode> {
         let law = match Family::named(name) {
             Some(family) => LawNode::Plain(family, self.parameters(family, arguments)?),
             None if name == "categorical" => {
@@ -245,59 +237,6 @@ impl Compiler {
             .iter_mut()
             .for_each(|(weight, _)| *weight = self.graph.binary(Binary::Divide, *weight, total));
         Ok(LawNode::Mixture(parts))
-    }
-
-    /// A call such as `dnorm(x, 0, 1, log = true)`, or `None` if the name is not of that kind.
-    pub(super) fn law_function(
-        &mut self,
-        name: &str,
-        arguments: &[Argument],
-    ) -> Result<Option<Value>> {
-        let Some((prefix @ ("d" | "p" | "q" | "r"), Some(law))) =
-            name.split_at_checked(1).map(|(prefix, rest)| (prefix, full_name(rest)))
-        else {
-            return Ok(None);
-        };
-        let mut arguments = arguments.to_vec();
-        let mut take = |names: &[&str], unnamed: bool| {
-            let named = arguments.iter().position(|each| {
-                each.name.as_ref().is_some_and(|name| names.contains(&&*name.text))
-            });
-            let position =
-                named.or_else(|| arguments.iter().position(|each| unnamed && each.name.is_none()));
-            position.map(|position| arguments.remove(position).value)
-        };
-        let (log, lower_tail) = (take(&["log", "log.p"], false), take(&["lower.tail"], false));
-        let first = take(&["x", "q"], true).or_else(|| take(&["p", "n"], false));
-        let x = self
-            .numbers(&first.ok_or_else(|| Error::new(format!("{name} needs a first argument")))?)?
-            .id;
-        let is_log = self.switch(log.as_ref(), "log")?.unwrap_or(false);
-        let tail = if self.switch(lower_tail.as_ref(), "lower.tail")? == Some(false) {
-            Tail::Upper
-        } else {
-            Tail::Lower
-        };
-        let law = self.law_named(law, &arguments)?;
-        let graph_op = |compiler: &mut Self, op, id, applies: bool| {
-            if applies { compiler.graph.unary(op, id) } else { id }
-        };
-        Ok(Some(Value::numeric(match prefix {
-            "d" => self.log_density(&law, x).map(|id| graph_op(self, Unary::Exp, id, !is_log))?,
-            "p" => self.cdf(&law, x, tail).map(|id| graph_op(self, Unary::Ln, id, is_log))?,
-            "q" => {
-                let p = graph_op(self, Unary::Exp, x, is_log);
-                self.quantile(&law, p, tail)?
-            }
-            _ if self.may_draw => self.sample_size(x).and_then(|len| self.draw(&law, len))?,
-            _ => refuse!("nothing can be drawn here, so `{name}` has no meaning"),
-        })))
-    }
-
-    fn switch(&mut self, expr: Option<&Expr>, name: &str) -> Result<Option<bool>> {
-        let Some(expr) = expr else { return Ok(None) };
-        let id = self.numbers(expr)?.id;
-        Ok(Some(self.fixed(id, name)? != 0.0))
     }
 }
 

@@ -5,6 +5,7 @@ mod densities;
 mod draws;
 mod functions;
 mod index;
+mod law_functions;
 mod laws;
 mod operators;
 mod recipes;

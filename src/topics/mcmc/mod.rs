@@ -2,6 +2,7 @@
 
 mod examples;
 mod proposal;
+mod signs;
 mod target;
 
 use std::ops::Range;

@@ -1,7 +1,8 @@
 //! The target's log density, and the checks that it is one.
 
+use super::signs::Signs;
 use crate::error::{Error, Result};
-use crate::expr::{self, Binary, Formula, Graph, Id, Op, Statement, Statistic, Unary};
+use crate::expr::{self, Binary, Formula, Id, Statement};
 use crate::report::number::brief;
 use crate::topics::sampler::{Model, Parameter};
 
@@ -69,82 +70,6 @@ pub fn log_density(model: &mut Model, parameters: &[Parameter], is_density: bool
         total = compiler.graph.binary(Binary::Add, total, term);
     }
     Ok(total)
-}
-
-/// For each node, whether it is never negative, and whether it is a product with an exponential factor
-/// and no minus sign in front.
-struct Signs(Vec<(bool, bool)>);
-
-impl Signs {
-    fn of(graph: &Graph) -> Self {
-        let mut signs: Vec<(bool, bool)> = Vec::new();
-        for id in graph.ids() {
-            let (node, sign) = (&graph[id], |arg: &Id| signs[arg.index()]);
-            let all_positive = |args: &[Id]| args.iter().all(|arg| sign(arg).0);
-            let is_negated = |arg: &Id| {
-                graph[*arg].op == Op::Unary(Unary::Negate)
-                    || graph.as_number(*arg).is_some_and(|x| x < 0.0)
-            };
-            let is_product = matches!(
-                node.op,
-                Op::Binary(Binary::Multiply | Binary::Divide) | Op::Reduce(Statistic::Product)
-            );
-            let is_positive = match node.op {
-                Op::Constant => {
-                    graph.values(id).is_some_and(|all| all.iter().all(|&value| value >= 0.0))
-                }
-                Op::Unary(Unary::Exp | Unary::Abs | Unary::Sqrt | Unary::NormalCdf) => true,
-                Op::Binary(Binary::Power)
-                    if graph.as_number(node.args[1]).is_some_and(|y| y.fract() != 0.0) =>
-                {
-                    true
-                }
-                Op::Binary(
-                    Binary::Less | Binary::LessOrEqual | Binary::Equal | Binary::And | Binary::Or,
-                ) => true,
-                Op::Binary(Binary::Multiply) if node.args[0] == node.args[1] => true,
-                Op::Binary(Binary::Add) | Op::Reduce(Statistic::Sum) => all_positive(&node.args),
-                Op::Binary(Binary::Power) => all_positive(&node.args[..1]),
-                Op::Select => all_positive(&node.args[1..]),
-                _ => is_product && all_positive(&node.args),
-            };
-            let has_exp = is_product
-                && node.args.iter().any(|arg| sign(arg).1)
-                && !node.args.iter().any(is_negated);
-            signs.push((is_positive, has_exp || node.op == Op::Unary(Unary::Exp)));
-        }
-        Self(signs)
-    }
-
-    /// A log density that is never negative cannot fall away in the tails.
-    fn is_plainly_a_density(&self, graph: &Graph, id: Id) -> bool {
-        graph.values(id).is_none() && self.0[id.index()] != (false, false)
-    }
-
-    /// ln of a node, taken factor by factor so that a product of many densities does not underflow.
-    fn logarithm(&self, graph: &mut Graph, id: Id, depth: u32) -> Id {
-        const DEEPEST: u32 = 10;
-        let is_positive = |id: Id| self.0[id.index()].0 && depth < DEEPEST;
-        match (graph[id].op.clone(), &*graph[id].args.clone()) {
-            (Op::Unary(Unary::Exp), &[x]) => x,
-            (Op::Binary(op @ (Binary::Multiply | Binary::Divide)), &[a, b])
-                if is_positive(a) || is_positive(b) =>
-            {
-                let (a, b) =
-                    (self.logarithm(graph, a, depth + 1), self.logarithm(graph, b, depth + 1));
-                graph.binary(
-                    if op == Binary::Multiply { Binary::Add } else { Binary::Subtract },
-                    a,
-                    b,
-                )
-            }
-            (Op::Reduce(Statistic::Product), &[factors]) if is_positive(factors) => {
-                let terms = self.logarithm(graph, factors, depth + 1);
-                graph.sum_over_data(terms)
-            }
-            _ => graph.unary(Unary::Ln, id),
-        }
-    }
 }
 
 /// Refuses a start outside the support, and a parameter that the target does not use.
