@@ -66,7 +66,7 @@ impl Tile {
         self.unwind(simd, len.div_ceil(GROUP));
         let (top, totals) = (&mut self.top.0[..len], &mut self.scale.0[..len]);
         let Some(weights) = weights else {
-            let loglik = LN_2 * sum_of(top, |log| log) + sum_of_logs(totals);
+            let loglik = LN_2 * sum_of(top, |log| log) + ln_of_product(totals);
             for total in totals {
                 *total = 1.0 / *total;
             }
@@ -214,9 +214,10 @@ fn exponentiate<S: Simd>(
     }
 }
 
-/// One ln for each 64 values. They lie between 1 and the number of components, so no product overflows.
+/// The values lie between 1 and the number of components, so unlike in `sums::sum_of_logs` no product
+/// can overflow, and their exponents need no counting.
 #[inline(always)]
-fn sum_of_logs(values: &[f64]) -> f64 {
+fn ln_of_product(values: &[f64]) -> f64 {
     let (chunks, rest) = values.as_chunks::<LANES>();
     let mut products = [1.0; LANES];
     products[..rest.len()].copy_from_slice(rest);

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::math::sums::sum;
 use crate::random::Stream;
 use crate::stats::Moments;
 use crate::task::Task;
@@ -42,11 +41,6 @@ impl Rows {
     /// The rows held.
     pub fn held(&self) -> usize {
         self.columns[0].len()
-    }
-
-    /// The rows that they stand for.
-    pub fn total(&self) -> f64 {
-        self.weights.as_deref().map_or(self.held() as f64, sum)
     }
 
     pub fn weight(&self, row: usize) -> f64 {
