@@ -14,11 +14,6 @@ pub fn constant(text: &str) -> Result<f64> {
     Ok(compiler.graph.as_number(value.id).unwrap_or(f64::NAN))
 }
 
-/// The law of a text such as `gamma(2, scale = 3)`.
-pub fn law(text: &str) -> Result<Law> {
-    Ok(Compiler::new(MEMORY).fixed_law(text)?.1)
-}
-
 impl Compiler {
     pub fn bind_number(&mut self, name: &str, number: f64) {
         let id = self.graph.number(number);

@@ -41,14 +41,14 @@ mod simplify;
 mod syntax;
 
 pub use compile::{Compiler, LawNode, Term, built_in_names, is_constant};
-pub use formula::{Formula, constant, law};
-pub use graph::{Graph, Id, MAX_SAMPLE, Node};
+pub use formula::{Formula, constant};
+pub use graph::{Graph, Id, MAX_SAMPLE};
 pub use machine::{Machine, QUAD, Quad, TILE};
-pub use operation::{Binary, LawFunction, Op, Shared, Statistic, Transform, Unary, Variate};
+pub use operation::{Binary, Op, Statistic, Transform, Unary, Variate};
 pub use outcomes::Outcomes;
 pub use parse::parse;
 pub use program::Program;
-pub use syntax::{Expr, Form, Name, Operator, Place, Source, Statement};
+pub use syntax::{Expr, Form, Name, Operator, Source, Statement};
 
 #[cfg(test)]
 mod tests;

@@ -4,9 +4,9 @@ use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::sync::Arc;
 
+use crate::math::tabulated::Tabulated;
 use crate::random::Alias;
-use crate::random::family::{Domain, Tail};
-use crate::random::law::Law;
+use crate::random::family::{Domain, Family, Tail};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
@@ -21,8 +21,8 @@ pub enum Op {
     Select,
     /// Of a value, then the parameters. The number is the family's position in `FAMILIES`.
     Law(LawFunction, usize),
-    /// The quantile function of a fixed law.
-    Quantile(Shared<Law>),
+    /// A function of a fixed law: a mixture's quantile, or what a program makes of [`Self::Law`].
+    Tabulated(Shared<Tabulated>),
     /// From vectors to one number.
     Reduce(Statistic),
     /// From vectors to a vector.
@@ -34,7 +34,17 @@ impl Op {
     pub fn is_elementwise(&self) -> bool {
         matches!(
             self,
-            Self::Unary(_) | Self::Binary(_) | Self::Select | Self::Law(..) | Self::Quantile(_)
+            Self::Unary(_) | Self::Binary(_) | Self::Select | Self::Law(..) | Self::Tabulated(_)
+        )
+    }
+
+    /// Whether it has to put values in order.
+    pub(super) fn is_ordering(&self) -> bool {
+        matches!(
+            self,
+            Self::Reduce(
+                Statistic::Quantile | Statistic::TrimmedMean | Statistic::Ks | Statistic::Kendall
+            ) | Self::Transform(Transform::Sort | Transform::Rank | Transform::Eigenvalues)
         )
     }
 }
@@ -130,6 +140,16 @@ pub enum LawFunction {
     LogDensity,
     Cdf(Tail),
     Quantile(Tail),
+}
+
+impl LawFunction {
+    pub fn of(self, family: &Family, x: f64, parameters: &[f64]) -> f64 {
+        match self {
+            Self::LogDensity => family.log_density(x, parameters),
+            Self::Cdf(tail) => family.cdf(x, parameters, tail),
+            Self::Quantile(tail) => family.quantile(x, parameters, tail),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use super::graph::{Graph, Id};
+use super::graph::{Graph, Id, Node};
 use super::machine::TILE;
-use super::operation::{Op, Statistic, Transform};
+use super::operation::{LawFunction, Op, Shared};
+use crate::math::tabulated::Tabulated;
+use crate::random::family::FAMILIES;
 
 /// Cheap to clone.
 #[derive(Clone, Debug)]
@@ -56,6 +58,21 @@ impl Plan {
     }
 }
 
+/// The quick form of a CDF or quantile function of a fixed, continuous law. The uniform's are exact as
+/// they are.
+fn tabulated(graph: &Graph, node: &Node) -> Option<Op> {
+    let Op::Law(function @ (LawFunction::Cdf(_) | LawFunction::Quantile(_)), family) = node.op
+    else {
+        return None;
+    };
+    let family =
+        Some(&FAMILIES[family]).filter(|family| !family.discrete && family.name != "uniform")?;
+    let parameters: Vec<f64> =
+        node.args[1..].iter().map(|&id| graph.as_number(id)).collect::<Option<_>>()?;
+    let table = Tabulated::new(move |x| function.of(family, x, &parameters));
+    Some(Op::Tabulated(Shared(Arc::new(table))))
+}
+
 impl Program {
     /// The outputs have fixed lengths.
     pub fn new(graph: &Graph, outputs: &[Id]) -> Self {
@@ -96,7 +113,7 @@ impl Program {
                 Argument { slot: slots[arg.index()], count }
             };
             plan.steps.push(Step {
-                op: node.op.clone(),
+                op: tabulated(graph, node).unwrap_or_else(|| node.op.clone()),
                 args: node.args.iter().map(argument).collect(),
                 out,
             });
@@ -121,9 +138,15 @@ impl Program {
         Self(Arc::new(plan))
     }
 
+    /// The register of an input, if any output depends on it.
+    pub fn register_of(&self, input: Id) -> Option<usize> {
+        let position = self.0.inputs.binary_search_by_key(&input, |each| each.0).ok()?;
+        Some(self.0.inputs[position].1)
+    }
+
     /// Whether the outputs depend on an input.
     pub fn uses(&self, input: Id) -> bool {
-        self.0.inputs.iter().any(|(id, _)| *id == input)
+        self.register_of(input).is_some()
     }
 
     /// The trials to run at once: as many as keep the registers in the fastest cache.
@@ -134,22 +157,22 @@ impl Program {
 
     /// The values that a machine of [`Self::lanes`] lanes holds, with its scratch space.
     pub fn values_held(&self) -> usize {
+        let copies = |step: &Step| step.op.is_ordering() || matches!(step.op, Op::Transform(_));
         let longest = self.0.registers.iter().copied().max().unwrap_or(0);
-        (self.0.registers.iter().sum::<usize>() + 2 * longest) * self.lanes()
+        let scratch = if self.0.steps.iter().any(copies) { 2 * longest } else { 0 };
+        (self.0.registers.iter().sum::<usize>() + scratch) * self.lanes()
     }
 
-    /// A rough count of the nanoseconds in one trial, the same on every machine.
+    /// A rough count of the nanoseconds in one trial. It sizes the blocks, so every seeded result and
+    /// every stored shard depends on it: it must not change when a step gets faster.
     pub fn cost(&self) -> usize {
         let rows = |argument: &Argument| match argument.slot {
             Slot::Register(register) => self.0.registers[register],
             Slot::Constant(constant) => self.0.constants[constant].len(),
         };
         let quarters = |step: &Step| match step.op {
-            Op::Law(..) | Op::Quantile(_) => 400,
-            Op::Reduce(
-                Statistic::Quantile | Statistic::TrimmedMean | Statistic::Ks | Statistic::Kendall,
-            )
-            | Op::Transform(Transform::Sort | Transform::Rank | Transform::Eigenvalues) => 24,
+            Op::Law(..) | Op::Tabulated(_) => 400,
+            _ if step.op.is_ordering() => 24,
             Op::Draw(_) => 4,
             _ => 1,
         };

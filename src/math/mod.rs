@@ -2,6 +2,7 @@
 
 pub mod contour;
 pub mod elementary;
+pub mod lanes;
 pub mod network;
 pub mod primes;
 pub mod quadrature;
@@ -9,3 +10,4 @@ pub mod roots;
 pub mod simd;
 pub mod special;
 pub mod sums;
+pub mod tabulated;

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::estimator::Estimator;
-use super::shortcut::{Part, Sorted, Terms};
+use super::shortcut::{Form, Ordinal, Part, Sorted, Terms};
 use crate::expr::Machine;
+use crate::stats::kendall::Pairs;
 
 /// For each sample, the values of each of its columns.
 pub type Columns = Vec<Vec<Arc<[f64]>>>;
@@ -16,6 +17,8 @@ pub struct Data {
     pub columns: Columns,
     /// One for each sample, if there is a shortcut.
     pub(super) prepared: Vec<Prepared>,
+    /// One for each ordinal leaf; empty unless it is Kendall's τ.
+    pub(super) pairs: Vec<Pairs>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -42,7 +45,8 @@ impl Data {
     pub fn new(estimator: &Arc<Estimator>, columns: Columns) -> Self {
         let parts = estimator.shortcut.as_ref().map_or(0, |shortcut| shortcut.parts.len());
         let prepared = vec![Prepared::default(); parts];
-        let mut data = Self { estimator: Arc::clone(estimator), columns, prepared };
+        let mut data =
+            Self { estimator: Arc::clone(estimator), columns, prepared, pairs: Vec::new() };
         data.prepare();
         data.prepared.iter_mut().for_each(|prepared| prepared.scratch = None);
         data
@@ -71,6 +75,20 @@ impl Data {
                 prepared.pairs.pair_up(&prepared.terms);
             }
         }
+        let ordinals = self.estimator.shortcut.iter().flat_map(|shortcut| &shortcut.ordinals);
+        self.pairs = ordinals.map(|ordinal| self.pairs_of(ordinal)).collect();
+    }
+
+    fn pairs_of(&self, ordinal: &Ordinal) -> Pairs {
+        if ordinal.form != Form::Kendall {
+            return Pairs::default();
+        }
+        let [x, y] =
+            ordinal.arguments.map(|(sample, variable)| &self.prepared[sample].sorted[variable]);
+        let defined =
+            x.entries.iter().filter_map(|&(value, row)| Some((value, y.value(row)?, row)));
+        let (x, y, rows): (Vec<f64>, Vec<f64>, Vec<u32>) = defined.collect();
+        Pairs::new(&x, &y, rows.into_iter())
     }
 }
 
@@ -84,7 +102,7 @@ impl Prepared {
         self.sorted.resize_with(variables.len(), Sorted::default);
         self.centres.resize(variables.len(), 0.0);
         for (variable, (values, kept)) in variables.iter().enumerate() {
-            if part.ranked.iter().any(|leaf| leaf.variable == variable) {
+            if part.ordered.contains(&variable) {
                 self.sorted[variable].fill(values, kept.as_deref());
             }
             if part.terms.iter().any(|term| term.factors.contains(&variable)) {

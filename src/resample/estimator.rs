@@ -60,15 +60,20 @@ impl Estimator {
         self.orders[self.output.index()] == Order::Ignored
     }
 
-    pub fn has_shortcut(&self) -> bool {
-        self.shortcut.is_some()
+    /// Whether rows meet only in sums and order statistics, so that the jackknife takes linear time.
+    pub fn is_linear(&self) -> bool {
+        self.linear_shortcut().is_some()
+    }
+
+    fn linear_shortcut(&self) -> Option<&Shortcut> {
+        self.shortcut.as_ref().filter(|shortcut| shortcut.ordinals.is_empty())
     }
 
     /// Whether a sample is only summed, and is so small that a table can hold every pair of its rows.
     pub(super) fn draws_pairs(&self, sample: usize) -> bool {
         let Sample { len, strata, .. } = &self.samples[sample];
         let is_summed = |shortcut: &Shortcut| shortcut.parts[sample].ranked.is_empty();
-        *len <= 32 && strata.len() == 1 && self.shortcut.as_ref().is_some_and(is_summed)
+        *len <= 32 && strata.len() == 1 && self.linear_shortcut().is_some_and(is_summed)
     }
 
     pub fn roughness(&self) -> Roughness {
@@ -80,9 +85,9 @@ impl Estimator {
         shape::distances(&self.graph)[self.output.index()]
     }
 
-    /// A rough count of the nanoseconds in one resample, the same on every machine.
+    /// A rough count of the nanoseconds in one resample. Like `Program::cost`, it must never change.
     pub fn cost(&self) -> usize {
-        self.shortcut.as_ref().map_or(self.program.cost() + 2 * self.rows(), |shortcut| {
+        self.linear_shortcut().map_or(self.program.cost() + 2 * self.rows(), |shortcut| {
             let per_row = shortcut.parts.iter().map(|part| part.values_per_row()).max();
             shortcut.finish.cost() + self.rows() * (3 + per_row.unwrap_or(0)) / 12
         })

@@ -1,15 +1,22 @@
 //! The statistic in each lane of a batch, by the shortcut or by the general path.
 
+use std::ops::Range;
+
 use super::data::Data;
 use super::estimator::Estimator;
-use super::shortcut::{Shortcut, Weights};
+use super::shortcut::{Counted, Counts, Scratch, Shortcut};
 use crate::expr::{Machine, TILE};
 use crate::task::Task;
 
 /// Some resamples, one in each lane.
 pub trait Batch {
-    /// Whether sums may cancel in it, so that lanes in doubt have to be redone.
-    const MAY_CANCEL: bool = true;
+    /// Whether each resample is the data less the row of [`Self::left_out`]. Its order statistics then
+    /// need no counts. Nor can its sums cancel, since their centres are medians.
+    const LEAVES_ONE_OUT: bool = false;
+
+    fn left_out(&self, _sample: usize, _lane: usize) -> Option<usize> {
+        None
+    }
 
     /// Replaces `rows` by the rows of the data that one resample takes from a sample.
     fn rows(&self, sample: usize, lane: usize, rows: &mut Vec<u32>);
@@ -18,8 +25,8 @@ pub trait Batch {
     /// cannot be found accurately may be NaN.
     fn add_terms(&self, sample: usize, data: &Data, sums: &mut [f64]);
 
-    /// `counts` is scratch space, with a place for each row of the data.
-    fn weights<'a>(&self, sample: usize, lane: usize, counts: &'a mut [u32]) -> Weights<'a>;
+    /// Sets how often each of at most a tile of resamples holds each row of the data.
+    fn count(&self, sample: usize, lanes: Range<usize>, counts: &mut [Counts]);
 }
 
 /// One thread's working space for a statistic, on batches of a fixed number of lanes.
@@ -38,7 +45,8 @@ impl Evaluator {
             lens: estimator.samples.iter().map(|sample| vec![sample.len as f64; lanes]).collect(),
             doubts: vec![0; lanes],
             sums: Vec::new(),
-            counts: Vec::new(),
+            counts: vec![Vec::new(); estimator.samples.len()],
+            scratch: Scratch::default(),
         });
         Self { lanes, general: None, quick }
     }
@@ -55,7 +63,7 @@ impl Evaluator {
             return self.evaluate_rows(data, rows, out, task);
         };
         quick.evaluate(shortcut, data, batch, out, task);
-        if !B::MAY_CANCEL || quick.doubts.iter().fold(0, |any, doubt| any | doubt) == 0 {
+        if B::LEAVES_ONE_OUT || quick.doubts.iter().fold(0, |any, doubt| any | doubt) == 0 {
             return;
         }
         let general = self.general.get_or_insert_with(|| General::new(&data.estimator, 1));
@@ -136,19 +144,21 @@ struct Quick {
     lens: Vec<Vec<f64>>,
     doubts: Vec<u64>,
     sums: Vec<f64>,
-    counts: Vec<u32>,
+    /// For each sample.
+    counts: Vec<Vec<Counts>>,
+    scratch: Scratch,
 }
 
 impl Quick {
-    fn evaluate(
+    fn evaluate<B: Batch>(
         &mut self,
         shortcut: &Shortcut,
         data: &Data,
-        batch: &impl Batch,
+        batch: &B,
         out: &mut [f64],
         task: &Task,
     ) {
-        let Self { finish, lens, doubts, sums, counts } = self;
+        let Self { finish, lens, doubts, sums, .. } = self;
         doubts.fill(0);
         for (sample, (part, prepared)) in shortcut.parts.iter().zip(&data.prepared).enumerate() {
             sums.clear();
@@ -158,20 +168,56 @@ impl Quick {
                 let centre = prepared.centres[moment.variable];
                 moment.evaluate(centre, &lens[sample], sums, finish.input(moment.leaf), doubts);
             }
-            if part.ranked.is_empty() {
-                continue;
-            }
-            let (rows, len) = (data.rows(sample), data.estimator.samples[sample].len);
-            counts.resize(counts.len().max(rows), 0);
-            for lane in (0..out.len()).take_while(|_| !task.is_cancelled()) {
-                let weights = batch.weights(sample, lane, &mut counts[..rows]);
-                for ranked in &part.ranked {
-                    let value = prepared.sorted[ranked.variable].evaluate(ranked, weights, len);
-                    finish.input(ranked.leaf)[lane] = value;
+            for ranked in part.ranked.iter().filter(|_| B::LEAVES_ONE_OUT) {
+                for (lane, value) in finish.input(ranked.leaf)[..out.len()].iter_mut().enumerate() {
+                    *value = prepared.sorted[ranked.variable]
+                        .without(ranked, batch.left_out(sample, lane));
                 }
             }
         }
-        finish.evaluate();
-        out.copy_from_slice(&finish.output(0)[..out.len()]);
+        let is_ranked = shortcut.parts.iter().any(|part| !part.ranked.is_empty());
+        if is_ranked && !B::LEAVES_ONE_OUT || !shortcut.ordinals.is_empty() {
+            for first in (0..out.len()).step_by(TILE).take_while(|_| !task.is_cancelled()) {
+                self.evaluate_counted(shortcut, data, batch, first..out.len().min(first + TILE));
+            }
+        }
+        self.finish.evaluate();
+        out.copy_from_slice(&self.finish.output(0)[..out.len()]);
+    }
+
+    /// Sets the leaves that come from counts, in one tile of lanes.
+    fn evaluate_counted(
+        &mut self,
+        shortcut: &Shortcut,
+        data: &Data,
+        batch: &impl Batch,
+        lanes: Range<usize>,
+    ) {
+        let Self { finish, counts, scratch, .. } = self;
+        for (sample, counts) in counts.iter_mut().enumerate() {
+            if !shortcut.parts[sample].ordered.is_empty() {
+                counts.resize(data.rows(sample), [0; TILE]);
+                batch.count(sample, lanes.clone(), counts);
+            }
+        }
+        let counted = |(sample, variable): (usize, usize)| {
+            let (sorted, len) =
+                (&data.prepared[sample].sorted[variable], data.estimator.samples[sample].len);
+            Counted::new(sorted, &counts[sample], len, lanes.len())
+        };
+        let mut set = |leaf, values: [f64; TILE]| {
+            finish.input(leaf)[lanes.clone()].copy_from_slice(&values[..lanes.len()]);
+        };
+        for (sample, part) in shortcut.parts.iter().enumerate() {
+            for ranked in &part.ranked {
+                set(ranked.leaf, counted((sample, ranked.variable)).evaluate(ranked));
+            }
+        }
+        for (ordinal, pairs) in shortcut.ordinals.iter().zip(&data.pairs) {
+            set(
+                ordinal.leaf,
+                ordinal.form.evaluate(ordinal.arguments.map(counted), pairs, scratch),
+            );
+        }
     }
 }

@@ -8,14 +8,15 @@ use rayon::prelude::*;
 use super::data::{Columns, Data};
 use super::estimator::{Estimate, Estimator};
 use super::evaluator::{Batch, Evaluator};
-use super::shortcut::{Terms, Weights};
+use super::shortcut::{Counts, Terms};
 use crate::error::Result;
+use crate::math::lanes::each;
 use crate::math::sums::sum_of;
 use crate::random::Stream;
 use crate::stats::moments::mean;
 use crate::task::Task;
 
-/// The rows of one sample left out one at a time. With a shortcut that takes linear time.
+/// The rows of one sample left out one at a time. That takes linear time if the estimator is linear.
 #[derive(Clone, Debug)]
 pub struct LeaveOneOut {
     data: Data,
@@ -30,7 +31,7 @@ impl LeaveOneOut {
     /// `estimator` takes one row fewer from `sample` than the columns have.
     pub fn new(estimator: &Arc<Estimator>, columns: Columns, sample: usize) -> Self {
         let data = Data::new(estimator, columns);
-        let most = if estimator.has_shortcut() { 256 } else { 100_000 / estimator.cost() };
+        let most = if estimator.is_linear() { 256 } else { 100_000 / estimator.cost() };
         let lanes = (1 << most.clamp(1, 256).ilog2()).min(data.rows(sample));
         let mut new = Self { data, sample, lanes, outside: Vec::new() };
         new.add_up();
@@ -115,19 +116,16 @@ struct LeftOut<'a> {
     run: usize,
 }
 
-impl LeftOut<'_> {
-    fn row(&self, sample: usize, lane: usize) -> Option<usize> {
+impl Batch for LeftOut<'_> {
+    const LEAVES_ONE_OUT: bool = true;
+
+    fn left_out(&self, sample: usize, lane: usize) -> Option<usize> {
         (sample == self.of.sample).then_some(self.run * self.of.lanes + lane)
     }
-}
-
-impl Batch for LeftOut<'_> {
-    /// The centres are medians, which stay among the rows when one goes.
-    const MAY_CANCEL: bool = false;
 
     fn rows(&self, sample: usize, lane: usize, rows: &mut Vec<u32>) {
         let len = self.of.data.rows(sample) as u32;
-        let gone = self.row(sample, lane).map_or(len, |row| row as u32);
+        let gone = self.left_out(sample, lane).map_or(len, |row| row as u32);
         rows.clear();
         rows.extend(0..gone);
         rows.extend(gone + 1..len);
@@ -136,7 +134,7 @@ impl Batch for LeftOut<'_> {
     fn add_terms(&self, sample: usize, data: &Data, sums: &mut [f64]) {
         let (terms, outside) = (&data.prepared[sample].terms, &self.of.outside[sample]);
         for (term, sums) in sums.chunks_mut(self.of.lanes).enumerate() {
-            let Some(first) = self.row(sample, 0) else {
+            let Some(first) = self.left_out(sample, 0) else {
                 sums.fill(outside[term][0]);
                 continue;
             };
@@ -146,8 +144,11 @@ impl Batch for LeftOut<'_> {
         }
     }
 
-    fn weights<'a>(&self, sample: usize, lane: usize, _: &'a mut [u32]) -> Weights<'a> {
-        Weights::AllBut(self.row(sample, lane))
+    fn count(&self, sample: usize, lanes: Range<usize>, counts: &mut [Counts]) {
+        counts.fill(each(|lane| u8::from(lane < lanes.len())));
+        for (lane, row) in lanes.filter_map(|lane| self.left_out(sample, lane)).enumerate() {
+            counts[row][lane] = 0;
+        }
     }
 }
 

@@ -10,7 +10,8 @@ use std::sync::Arc;
 use super::data::Data;
 use super::estimator::Estimator;
 use super::evaluator::Batch;
-use super::shortcut::Weights;
+use super::shortcut::Counts;
+use crate::expr::TILE;
 use crate::random::Stream;
 
 const TILE_ROWS: usize = 4096;
@@ -27,20 +28,6 @@ impl Tile {
     /// How many different picks can be drawn.
     fn bound(&self) -> usize {
         self.rows.len().pow(1 + u32::from(self.is_paired))
-    }
-
-    /// Visits the rows that some picks stand for, counted from its first.
-    #[inline(always)]
-    fn each_row(&self, picks: &[u16], mut visit: impl FnMut(u16)) {
-        if !self.is_paired {
-            return picks.iter().copied().for_each(visit);
-        }
-        let n = self.rows.len() as u16;
-        picks
-            .iter()
-            .flat_map(|pick| [pick / n, pick % n])
-            .filter(|&row| row < n)
-            .for_each(&mut visit);
     }
 }
 
@@ -125,41 +112,30 @@ impl Picks {
             let chance = rows.len() as f64 / (stratum.end - rows.start) as f64;
             for left in &mut left {
                 let is_last = rows.end == stratum.end;
-                let draws = if is_last {
-                    *left
-                } else {
-                    stream.binomial([*left as f64], [chance])[0] as usize
-                };
+                let draws =
+                    if is_last { *left } else { stream.binomial(*left as f64, chance) as usize };
                 self.ends[list + 1] = self.ends[list] + draws;
                 (*left, list) = (*left - draws, list + 1);
             }
         }
     }
 
-    /// Each tile of a sample, with one lane's picks in it.
-    fn lists(&self, sample: usize, lane: usize) -> impl Iterator<Item = (&Tile, &[u16])> {
-        self.spans[sample].clone().map(move |tile| {
-            let list = tile * self.lanes + lane;
-            (&self.tiles[tile], &self.picks[self.ends[list]..self.ends[list + 1]])
-        })
-    }
-
-    /// Sets how often one resample drew each row of a sample.
-    pub fn count(&self, sample: usize, lane: usize, counts: &mut [u32]) {
-        for (tile, picks) in self.lists(sample, lane) {
-            let counts = &mut counts[tile.rows.clone()];
-            counts.fill(0);
-            tile.each_row(picks, |row| counts[usize::from(row)] += 1);
-        }
+    /// One lane's picks in one tile.
+    fn list(&self, tile: usize, lane: usize) -> &[u16] {
+        let list = tile * self.lanes + lane;
+        &self.picks[self.ends[list]..self.ends[list + 1]]
     }
 }
 
 impl Batch for Picks {
     fn rows(&self, sample: usize, lane: usize, rows: &mut Vec<u32>) {
         rows.clear();
-        for (tile, picks) in self.lists(sample, lane) {
+        for at in self.spans[sample].clone() {
+            let (tile, picks) = (&self.tiles[at], self.list(at, lane));
             if tile.is_paired {
-                tile.each_row(picks, |row| rows.push(row.into()));
+                let n = tile.rows.len() as u16;
+                let both = picks.iter().flat_map(|pick| [pick / n, pick % n]);
+                rows.extend(both.filter(|&row| row < n).map(u32::from));
             } else {
                 rows.extend(picks.iter().map(|&pick| tile.rows.start as u32 + u32::from(pick)));
             }
@@ -184,8 +160,20 @@ impl Batch for Picks {
         }
     }
 
-    fn weights<'a>(&self, sample: usize, lane: usize, counts: &'a mut [u32]) -> Weights<'a> {
-        self.count(sample, lane, counts);
-        Weights::Counts(counts)
+    /// A sample that is counted is never drawn in pairs.
+    fn count(&self, sample: usize, lanes: Range<usize>, counts: &mut [Counts]) {
+        for at in self.spans[sample].clone() {
+            let counts = &mut counts[self.tiles[at].rows.clone()];
+            counts.fill([0; TILE]);
+            for (lane, list) in (0..TILE).zip(lanes.clone()) {
+                let mut add = |row: &u16| {
+                    let count = &mut counts[usize::from(*row)][lane];
+                    *count = count.wrapping_add(1);
+                };
+                let (fours, rest) = self.list(at, list).as_chunks::<4>();
+                fours.iter().for_each(|four| four.iter().for_each(&mut add));
+                rest.iter().for_each(add);
+            }
+        }
     }
 }

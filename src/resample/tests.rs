@@ -25,6 +25,15 @@ const STATISTICS: &[&str] = &[
     "quantile(sqrt(y), 0.3)",
     "mean(x, trim = 0.2) + mean(y[g < 2], trim = 0.01)",
     "e = eigenvalues(x, y, g, x * y); e[1] / sum(e)",
+    "mean(1 / g, trim = 0.4) + mean(log(y), trim = 0.1)",
+    "mad(x) + median(y)",
+    "quantile(abs(1 / g - quantile(1 / g, 0.2)), 0.55) + mad(sqrt(y[g == 1]))",
+    "cor(x, y, method = 'spearman') + mean(x)",
+    "cor(x[g < 2], log(y)[g < 2], method = 'spearman')",
+    "cor(x, g, method = 'kendall')",
+    "cor(sqrt(y + 1)[g > 0], x[g > 0], method = 'kendall')",
+    "ks(x, g) + ks(y[g == 0], y[g == 1])",
+    "ks(log(y + 1), x)",
 ];
 
 /// Of samples with the given columns and lengths.
@@ -64,11 +73,13 @@ fn assert_agree(quick: &[f64], general: &[f64], context: &str) {
 }
 
 fn both_paths(data: &Data, batch: &impl Batch, lanes: usize) -> [Vec<f64>; 2] {
-    assert!(data.estimator.has_shortcut());
+    assert!(data.estimator.shortcut.is_some() || data.rows(0) < 30);
     [Evaluator::new(&data.estimator, lanes), Evaluator::general(lanes)].map(|mut evaluator| {
-        let mut values = vec![0.0; lanes];
-        evaluator.evaluate(data, batch, &mut values, &Task::default());
-        values
+        at_every_level(|| {
+            let mut values = vec![0.0; lanes];
+            evaluator.evaluate(data, batch, &mut values, &Task::default());
+            values
+        })
     })
 }
 
@@ -196,10 +207,10 @@ fn every_deal_is_equally_likely() {
 fn the_graph_tells_what_kind_of_statistic_it_is() {
     let of = |text| estimator(text, &[(&["x"], 9), (&["y"], 9)]);
     for text in ["mad(x)", "ks(x, y)", "mean(sort(x)[2:8])", "mean(x) - mean(c(x, y))"] {
-        assert!(of(text).is_symmetric() && !of(text).has_shortcut(), "{text}");
+        assert!(of(text).is_symmetric() && !of(text).is_linear(), "{text}");
     }
     for text in ["x[1]", "cor(x, y)", "mean(diff(x))", "sum(x * (1:9))"] {
-        assert!(!of(text).is_symmetric() && !of(text).has_shortcut(), "{text}");
+        assert!(!of(text).is_symmetric() && !of(text).is_linear(), "{text}");
     }
     for text in
         ["ks(x, y)", "(mean(x) - mean(y))^2", "max(abs(x[1]), y[1]^2)", "abs(mean(x)) / sd(x)"]

@@ -5,6 +5,8 @@
 
 use nalgebra::DMatrix;
 
+use crate::math::primes::gcd;
+
 /// A square matrix whose rows are laws.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Transitions(pub Vec<Vec<f64>>);
@@ -95,7 +97,7 @@ impl Transitions {
         let detours = (0..self.states()).flat_map(|from| {
             self.moves(from).filter_map(move |to| Some(distances[from]? + 1 - distances[to]?))
         });
-        detours.fold(0, greatest_common_divisor)
+        detours.map(u128::from).fold(0, gcd) as u64
     }
 
     /// By the state reduction of Grassmann, Taksar and Heyman (1985), which never subtracts.
@@ -146,10 +148,6 @@ impl Transitions {
 /// Half the sum of the differences: the most that two laws disagree on any event.
 pub fn total_variation(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| (a - b).abs()).sum::<f64>() / 2.0
-}
-
-fn greatest_common_divisor(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ mod fences;
 mod histogram;
 pub mod hypothesis;
 pub mod intervals;
+pub mod kendall;
 pub mod markov;
 mod merge;
 pub mod moments;

@@ -69,8 +69,12 @@ impl Position {
     }
 }
 
+pub fn has_nan(values: &[f64]) -> bool {
+    values.iter().fold(false, |any, value| any | value.is_nan())
+}
+
 fn is_usable(values: &[f64]) -> bool {
-    !values.is_empty() && !values.iter().fold(false, |any, value| any | value.is_nan())
+    !values.is_empty() && !has_nan(values)
 }
 
 /// R's type 7 quantile, reordering the values. NaN if there are none or any is NaN.

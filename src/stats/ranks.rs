@@ -39,40 +39,6 @@ pub fn ks_distance(x: &[f64], y: &[f64]) -> f64 {
     widest as f64 / (m * n) as f64
 }
 
-/// Kendall's τ-b, in n log n by counting the swaps of a merge sort (Knight 1966).
-pub fn kendall(x: &[f64], y: &[f64]) -> f64 {
-    fn tied_pairs<T: PartialEq>(sorted: &[T]) -> f64 {
-        sorted.chunk_by(T::eq).map(|run| (run.len() * (run.len() - 1) / 2) as f64).sum()
-    }
-    let mut pairs: Vec<(f64, f64)> = x.iter().zip(y).map(|(x, y)| (x + 0.0, y + 0.0)).collect();
-    pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
-    let (mut x, mut y): (Vec<f64>, Vec<f64>) = pairs.iter().copied().unzip();
-    let (all, tied_in_x) = ((x.len() * x.len().saturating_sub(1) / 2) as f64, tied_pairs(&x));
-    let discordant = sort_counting_swaps(&mut y, &mut x) as f64;
-    let tied_in_y = tied_pairs(&y);
-    let score = all - tied_in_x - tied_in_y + tied_pairs(&pairs) - 2.0 * discordant;
-    score / ((all - tied_in_x) * (all - tied_in_y)).sqrt()
-}
-
-fn sort_counting_swaps(values: &mut [f64], scratch: &mut [f64]) -> usize {
-    let (n, half) = (values.len(), values.len() / 2);
-    if n < 2 {
-        return 0;
-    }
-    let mut swaps = sort_counting_swaps(&mut values[..half], scratch);
-    swaps += sort_counting_swaps(&mut values[half..], scratch);
-    let (mut left, mut right) = (0, half);
-    for slot in &mut scratch[..n] {
-        let takes_right = left == half || right < n && values[right] < values[left];
-        swaps += if takes_right { half - left } else { 0 };
-        let side = if takes_right { &mut right } else { &mut left };
-        *slot = values[*side];
-        *side += 1;
-    }
-    values.copy_from_slice(&scratch[..n]);
-    swaps
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

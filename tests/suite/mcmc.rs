@@ -160,3 +160,12 @@ fn bad_input_is_refused_with_its_cause() {
     ];
     assert_refused("", &cases);
 }
+
+/// Threads decide which chains share a vector, and these functions have special cases.
+#[test]
+fn a_chain_moves_alike_whichever_others_share_its_vector() {
+    let line = "mcmc 'k ~ poisson(3); x ~ gamma(1 + k^2, 1); -abs(x)^(k / 3) - lgamma(x - 2)^2' \
+                --init k=2,x=3 --chains 5 --draws 2000";
+    let results = |threads| report(&format!("{line} --threads {threads}")).0["tables"].clone();
+    assert!([2, 3, 5].into_iter().all(|threads| results(threads) == results(1)));
+}

@@ -7,6 +7,7 @@ use super::{Compiler, LawNode};
 use crate::error::Result;
 use crate::expr::graph::Id;
 use crate::expr::operation::{Binary, LawFunction, Op, Shared, Transform};
+use crate::math::tabulated::Tabulated;
 use crate::random::family::{Domain, FAMILIES, Family, Parameter, Tail};
 use crate::refuse;
 
@@ -105,7 +106,10 @@ impl Compiler {
         }
         let p = if tail == Tail::Upper { self.expand("1 - p", &[("p", p)])?.id() } else { p };
         match (law, law.fixed(&self.graph)) {
-            (_, Some(law)) => Ok(self.graph.elementwise(Op::Quantile(Shared(Arc::new(law))), &[p])),
+            (_, Some(law)) => {
+                let table = Tabulated::new(move |p| law.quantile(p));
+                Ok(self.graph.elementwise(Op::Tabulated(Shared(Arc::new(table))), &[p]))
+            }
             (LawNode::Categorical(weights), _) => {
                 Ok(self.graph.look_up(Transform::Category, *weights, p))
             }

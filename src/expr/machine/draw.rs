@@ -4,17 +4,14 @@ use super::operand::{Operand, Scratch, spread};
 use crate::expr::operation::Variate;
 use crate::random::Stream;
 
-/// Counts are drawn this many at a time.
-const GROUP: usize = 16;
-
 /// One variate.
 pub fn one(variate: &Variate, parameters: &[f64], stream: &mut Stream) -> f64 {
     match variate {
         Variate::Uniform => stream.uniform(),
         Variate::Normal => stream.normal(),
         Variate::Gamma => stream.gamma(parameters[0]),
-        Variate::Poisson => stream.poisson([parameters[0]])[0],
-        Variate::Binomial => stream.binomial([parameters[0]], [parameters[1]])[0],
+        Variate::Poisson => stream.poisson(parameters[0]),
+        Variate::Binomial => stream.binomial(parameters[0], parameters[1]),
         Variate::Table(table) => table.value(stream.word()),
     }
 }
@@ -44,27 +41,7 @@ pub fn fill(
         Variate::Normal => stream.fill_normal(out),
         Variate::Gamma => stream.fill_gamma(parameters[0], out),
         Variate::Table(table) => table.fill(stream, out),
-        Variate::Poisson | Variate::Binomial => {
-            for (index, out) in out.chunks_mut(GROUP).enumerate() {
-                let [first, second] = parameters.map(|values| {
-                    let mut group = [0.0; GROUP];
-                    spread(
-                        if values.len() == 1 {
-                            values
-                        } else {
-                            &values[index * GROUP..][..out.len()]
-                        },
-                        &mut group[..out.len()],
-                    );
-                    group
-                });
-                let counts = if *variate == Variate::Poisson {
-                    stream.poisson(first)
-                } else {
-                    stream.binomial(first, second)
-                };
-                out.copy_from_slice(&counts[..out.len()]);
-            }
-        }
+        Variate::Poisson => stream.fill_poisson(parameters[0], out),
+        Variate::Binomial => stream.fill_binomial(parameters[0], parameters[1], out),
     }
 }

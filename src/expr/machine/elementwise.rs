@@ -1,10 +1,11 @@
 //! Operations on each value by itself. Each is written once, for slices of any length: with a length
-//! known at compile time it becomes a few instructions, and otherwise a vector loop.
+//! known at compile time it becomes a few instructions, and otherwise a vector loop. No value depends on
+//! its neighbours, even in its last bit, so a chain moves alike whichever others share its vector.
 
 use super::operand::Operand;
-use crate::expr::operation::{Binary, LIBRARY, LawFunction, Op, Unary};
+use crate::expr::operation::{Binary, LIBRARY, Op, Unary};
 use crate::math::elementary::{
-    MAX_ANGLE, MAX_POWER, exp, fill_ln, ln_1p, normal_cdf, power, rough_ln_gamma, sin_cos,
+    MAX_ANGLE, MAX_POWER, fill_exp, fill_ln, ln_1p, normal_cdf, power, rough_ln_gamma, sin_cos,
 };
 use crate::math::special::{choose, fill_normal_quantile, ln_beta, ln_gamma};
 use crate::random::family::{Domain, FAMILIES};
@@ -81,7 +82,7 @@ pub fn unary(op: Unary, x: &[f64], out: &mut [f64]) {
         Unary::Not => each!(out, |x| truth(x == 0.0, x, x)),
         Unary::Abs => each!(out, |x| x.abs()),
         Unary::Sqrt => each!(out, |x| x.sqrt()),
-        Unary::Exp => each!(out, |x| exp(x)),
+        Unary::Exp => fill_exp(x, out),
         Unary::Ln => fill_ln(x, out),
         Unary::Ln1p => each!(out, |x| ln_1p(x)),
         Unary::Sin if are_moderate_angles(x) => each!(out, |x| sin_cos(x).0),
@@ -98,10 +99,7 @@ pub fn unary(op: Unary, x: &[f64], out: &mut [f64]) {
         Unary::Sign => each!(out, |x| either(x.abs() > 0.0, 1f64.copysign(x), x)),
         Unary::NormalCdf => each!(out, |x| normal_cdf(x)),
         Unary::NormalQuantile => fill_normal_quantile(x, out),
-        Unary::RoughLnGamma if x.iter().fold(true, |all, x| all & (1e-300..1e30).contains(x)) => {
-            each!(out, |x| rough_ln_gamma(x))
-        }
-        Unary::RoughLnGamma => one_by_one(ln_gamma, x, out),
+        Unary::RoughLnGamma => rough_ln_gammas(x, out),
         Unary::IsNan => each!(out, |x| either(x.is_nan(), 1.0, 0.0)),
         Unary::Within(Domain::Positive) => each!(out, |x| within(Domain::Positive, x)),
         Unary::Within(Domain::NonNegative) => each!(out, |x| within(Domain::NonNegative, x)),
@@ -118,6 +116,18 @@ fn are_moderate_angles(angles: &[f64]) -> bool {
         is_large |= angle.abs() > MAX_ANGLE;
     }
     !is_large
+}
+
+#[inline(always)]
+fn rough_ln_gammas(x: &[f64], out: &mut [f64]) {
+    let is_moderate = |x: &f64| (1e-300..1e30).contains(x);
+    each!(out, |x| rough_ln_gamma(x));
+    if !x.iter().fold(true, |all, x| all & is_moderate(x)) {
+        out.iter_mut()
+            .zip(x)
+            .filter(|pair| !is_moderate(pair.1))
+            .for_each(|(y, &x)| *y = ln_gamma(x));
+    }
 }
 
 #[inline(never)]
@@ -166,7 +176,7 @@ fn powers(x: impl Values, y: impl Values, out: &mut [f64]) {
     for index in 0..out.len() {
         special += usize::from(is_special(y.cut(out.len()).at(index)));
     }
-    if out.len() == 1 || 2 * special > out.len() {
+    if out.len() == 1 || special == out.len() {
         return pair_by_pair(libm::pow, x, y, out);
     }
     each!(out, |x, y| power(x, y));
@@ -192,51 +202,121 @@ pub fn select(condition: impl Values, yes: impl Values, no: impl Values, out: &m
     ));
 }
 
-/// An operation on a distribution, of its value and then its parameters.
-fn of_law(op: &Op, arguments: &[f64]) -> f64 {
-    let (x, parameters) = (arguments[0], &arguments[1..]);
-    match *op {
-        Op::Law(LawFunction::LogDensity, family) => FAMILIES[family].log_density(x, parameters),
-        Op::Law(LawFunction::Cdf(tail), family) => FAMILIES[family].cdf(x, parameters, tail),
-        Op::Law(LawFunction::Quantile(tail), family) => {
-            FAMILIES[family].quantile(x, parameters, tail)
+/// The operations that have vector kernels.
+#[derive(Clone, Copy, Debug)]
+pub enum Simple {
+    Unary(Unary),
+    Binary(Binary),
+    Select,
+}
+
+impl Simple {
+    pub fn of(op: &Op) -> Option<Self> {
+        match *op {
+            Op::Unary(op) => Some(Self::Unary(op)),
+            Op::Binary(op) => Some(Self::Binary(op)),
+            Op::Select => Some(Self::Select),
+            _ => None,
         }
-        Op::Quantile(ref law) => law.quantile(x),
-        _ => f64::NAN,
+    }
+
+    #[inline(always)]
+    pub fn of_numbers(self, number: impl Fn(usize) -> f64) -> f64 {
+        let mut out = [0.0];
+        match self {
+            Self::Unary(op) => unary(op, &[number(0)], &mut out),
+            Self::Binary(op) => binary(op, number(0), number(1), &mut out),
+            Self::Select => select(number(0), number(1), number(2), &mut out),
+        }
+        out[0]
+    }
+
+    /// Fills rows of `width` values.
+    #[inline(always)]
+    pub fn apply(self, args: &[Rows; 3], out: &mut [f64], width: usize) {
+        match self {
+            Self::Unary(op) => unary_rows(op, args[0].values, out),
+            Self::Binary(op) => binary_rows(op, args, out, width),
+            Self::Select => select_rows(args, out, width),
+        }
     }
 }
 
-/// Arithmetic on single numbers, which is not worth a dispatch. `None` for any other operation.
-#[inline(always)]
-pub fn of_numbers(op: &Op, number: impl Fn(usize) -> f64) -> Option<f64> {
-    let mut out = [0.0];
-    match *op {
-        Op::Binary(op) => binary(op, number(0), number(1), &mut out),
-        Op::Select => select(number(0), number(1), number(2), &mut out),
-        _ => return None,
+/// An argument, as rows that are as wide as the result's or one number each.
+#[derive(Clone, Copy)]
+pub struct Rows<'a> {
+    values: &'a [f64],
+    /// The width of each row, or 0 if all the values are one row, which repeats.
+    stride: usize,
+}
+
+impl<'a> Rows<'a> {
+    #[inline(always)]
+    pub fn repeating(values: &'a [f64]) -> Self {
+        Self { values, stride: 0 }
     }
-    Some(out[0])
+
+    #[inline(always)]
+    fn row(&self, row: usize) -> &'a [f64] {
+        if self.stride == 0 {
+            self.values
+        } else {
+            &self.values[row * self.stride..][..self.stride]
+        }
+    }
+}
+
+/// Evaluates an expression for each row of `out`, without the division that `chunks_mut` may make.
+macro_rules! by_rows {
+    ($out:ident, $width:ident, |$($name:ident)+| $work:expr) => {
+        vectorized!({
+            let (mut rest, mut row) = ($out, 0);
+            while let Some($out) = rest.split_off_mut(..$width.max(1)) {
+                $(let $name = $name.row(row);)+
+                broadcasting!($work; $($name)+);
+                row += 1;
+            }
+        })
+    };
+}
+
+#[inline(never)]
+fn unary_rows(op: Unary, x: &[f64], out: &mut [f64]) {
+    vectorized!(unary(op, x, out));
+}
+
+#[inline(never)]
+fn binary_rows(op: Binary, [x, y, _]: &[Rows; 3], out: &mut [f64], width: usize) {
+    by_rows!(out, width, |x y| binary(op, x, y, out));
+}
+
+#[inline(never)]
+fn select_rows([condition, yes, no]: &[Rows; 3], out: &mut [f64], width: usize) {
+    by_rows!(out, width, |condition yes no| select(condition, yes, no, out));
 }
 
 pub fn apply(op: &Op, args: &[Operand], out: &mut [f64], lanes: usize) {
-    // Unless rows and lanes have to be matched up, the whole value is one long row.
-    let len = out.len();
-    let is_flat = args
-        .iter()
-        .all(|arg| arg.values.len() == 1 || arg.values.len() == len && arg.lanes == lanes);
-    let width = if is_flat { len.max(1) } else { lanes };
-    let part = |arg: usize, row| if is_flat { args[arg].values } else { args[arg].row(row) };
+    if let Some(simple) = Simple::of(op) {
+        // Unless rows and lanes have to be matched up, the whole value is one long row.
+        let len = out.len();
+        let is_flat = args
+            .iter()
+            .all(|arg| arg.values.len() == 1 || arg.values.len() == len && arg.lanes == lanes);
+        let mut rows = [Rows::repeating(&[]); 3];
+        for (rows, arg) in rows.iter_mut().zip(args) {
+            *rows = Rows {
+                values: arg.values,
+                stride: if is_flat || arg.rows == 1 { 0 } else { arg.lanes },
+            };
+        }
+        return simple.apply(&rows, out, if is_flat { len } else { lanes });
+    }
     match *op {
-        Op::Unary(op) => vectorized!(unary(op, args[0].values, out)),
-        Op::Binary(op) => vectorized!(for (row, out) in out.chunks_mut(width).enumerate() {
-            let (x, y) = (part(0, row), part(1, row));
-            broadcasting!(binary(op, x, y, out); x y);
-        }),
-        Op::Select => vectorized!(for (row, out) in out.chunks_mut(width).enumerate() {
-            let (condition, yes, no) = (part(0, row), part(1, row), part(2, row));
-            broadcasting!(select(condition, yes, no, out); condition yes no);
-        }),
-        Op::Law(..) | Op::Quantile(_) => {
+        Op::Tabulated(ref table) => {
+            let x = args[0].values;
+            each!(out, |x| table.at(x));
+        }
+        Op::Law(function, family) => {
             let mut arguments = [0.0; 3];
             for (row, out) in out.chunks_mut(lanes).enumerate() {
                 for (lane, value) in out.iter_mut().enumerate() {
@@ -244,7 +324,8 @@ pub fn apply(op: &Op, args: &[Operand], out: &mut [f64], lanes: usize) {
                         .iter_mut()
                         .zip(args)
                         .for_each(|(slot, arg)| *slot = arg.at(row, lane));
-                    *value = of_law(op, &arguments[..args.len()]);
+                    *value =
+                        function.of(&FAMILIES[family], arguments[0], &arguments[1..args.len()]);
                 }
             }
         }

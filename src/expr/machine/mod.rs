@@ -5,20 +5,24 @@ mod elementwise;
 mod operand;
 mod quad;
 mod reduce;
+mod route;
 mod tiles;
 mod transform;
 
 use std::ops::Range;
 use std::sync::Arc;
 
+use self::elementwise::Rows;
 use self::operand::{Operand, Scratch};
 pub use self::quad::{QUAD, Quad};
+use self::route::{Route, Source};
 pub use self::tiles::TILE;
 use super::graph::Id;
 use super::operation::Op;
 use super::program::{Argument, Plan, Program, Slot, Step};
 use crate::random::Stream;
 use crate::task::Task;
+use crate::vectorized;
 
 /// A program with its registers. A value of length n is n rows, each with a number for every lane.
 /// Statistics are fastest with one lane or a multiple of [`TILE`].
@@ -32,6 +36,8 @@ pub struct Machine {
     registers: Vec<Range<usize>>,
     /// For each output, its register's places in all runs.
     kept: Vec<Range<usize>>,
+    /// For each step, with the register that it writes.
+    routes: Vec<(Route, usize)>,
     scratch: Scratch,
 }
 
@@ -72,6 +78,11 @@ impl Machine {
             memory,
             registers,
             kept,
+            routes: plan
+                .steps
+                .iter()
+                .map(|step| (Route::of(step, plan, lanes), step.out))
+                .collect(),
             scratch: Scratch::default(),
         }
     }
@@ -90,64 +101,64 @@ impl Machine {
 
     /// An input's rows, which keep their values between runs. Empty if no output depends on it.
     pub fn input(&mut self, id: Id) -> &mut [f64] {
-        let inputs = &self.program.0.inputs;
-        match inputs.binary_search_by_key(&id, |input| input.0) {
-            Ok(position) => &mut self.memory[self.registers[inputs[position].1].clone()],
-            Err(_) => &mut [],
-        }
+        self.program.register_of(id).map_or(&mut [], |register| self.register(register))
+    }
+
+    /// The rows of a register that [`Program::register_of`] gave.
+    #[inline]
+    pub fn register(&mut self, register: usize) -> &mut [f64] {
+        &mut self.memory[self.registers[register].clone()]
     }
 
     /// The rows of an output, by its position among the program's.
+    #[inline]
     pub fn output(&self, position: usize) -> &[f64] {
         &self.memory[self.kept[position].clone()]
     }
 
     /// Runs every step, or fewer if `task` is cancelled.
     pub fn run(&mut self, stream: &mut Stream, task: &Task) {
-        self.run_while(Some(stream), || !task.is_cancelled());
+        self.run_steps(Some(stream), Some(task));
     }
 
     /// Runs a program that draws nothing.
     pub fn evaluate(&mut self) {
-        self.run_while(None, || true);
+        self.run_steps(None, None);
     }
 
     /// As [`Self::evaluate`], with fewer steps if `task` is cancelled.
     pub fn evaluate_unless_cancelled(&mut self, task: &Task) {
-        self.run_while(None, || !task.is_cancelled());
+        self.run_steps(None, Some(task));
     }
 
-    fn run_while(&mut self, mut stream: Option<&mut Stream>, goes_on: impl Fn() -> bool) {
-        let Self { program: Program(plan), lanes, memory, registers, scratch, .. } = self;
-        for Step { op, args, out } in plan.steps.iter().take_while(|_| goes_on()) {
+    fn run_steps(&mut self, mut stream: Option<&mut Stream>, task: Option<&Task>) {
+        let Self { program: Program(plan), lanes, memory, registers, routes, scratch, .. } = self;
+        let (plan, lanes, memory, registers) = (&**plan, *lanes, &mut memory[..], &registers[..]);
+        vectorized!(for (position, (route, out)) in routes.iter().enumerate() {
             let Range { start, end } = registers[*out];
-            let number = |arg: usize| match args[arg].slot {
-                Slot::Constant(constant) => plan.constants[constant][0],
-                Slot::Register(register) => memory[registers[register].start],
-            };
-            if end - start == 1
-                && let Some(value) = elementwise::of_numbers(op, number)
-            {
-                memory[start] = value;
+            if let Route::Numbers(op, sources) = route {
+                memory[start] = op.of_numbers(
+                    #[inline(always)]
+                    |arg| match sources[arg] {
+                        Source::Number(number) => number,
+                        Source::Register(register) => memory[registers[register].start],
+                        Source::Constant(_) => f64::NAN,
+                    },
+                );
                 continue;
+            }
+            if task.is_some_and(Task::is_cancelled) {
+                return;
             }
             let (before, rest) = memory.split_at_mut(start);
             let (out, after) = rest.split_at_mut(end - start);
-            let others = Others { plan, registers, before, after, after_start: end, lanes: *lanes };
-            let (stream, lanes) = (stream.as_deref_mut(), *lanes);
-            let mut few = [Operand::constant(&[]); 4];
-            if let Some(operands) = few.get_mut(..args.len()) {
-                operands
-                    .iter_mut()
-                    .zip(args)
-                    .for_each(|(operand, argument)| *operand = others.operand(argument));
-                apply(op, operands, out, lanes, scratch, stream);
+            let others = Others { plan, registers, before, after, after_start: end, lanes };
+            if let Route::Flat(op, [a, b, c]) = route {
+                op.apply(&[others.rows(a), others.rows(b), others.rows(c)], out, end - start);
             } else {
-                let operands: Vec<_> =
-                    args.iter().map(|argument| others.operand(argument)).collect();
-                apply(op, &operands, out, lanes, scratch, stream);
+                others.run(&plan.steps[position], out, scratch, stream.as_deref_mut());
             }
-        }
+        });
     }
 }
 
@@ -169,6 +180,33 @@ impl<'a> Others<'a> {
             &self.before[start..end]
         } else {
             &self.after[start - self.after_start..end - self.after_start]
+        }
+    }
+
+    #[inline(always)]
+    fn rows(&self, source: &'a Source) -> Rows<'a> {
+        Rows::repeating(match source {
+            Source::Number(number) => std::slice::from_ref(number),
+            Source::Constant(constant) => &self.plan.constants[*constant],
+            Source::Register(register) => self.read(*register),
+        })
+    }
+
+    #[inline(never)]
+    fn run(
+        self,
+        Step { op, args, .. }: &Step,
+        out: &mut [f64],
+        scratch: &mut Scratch,
+        stream: Option<&mut Stream>,
+    ) {
+        let (mut few, all) =
+            ([Operand::constant(&[]); 4], args.iter().map(|argument| self.operand(argument)));
+        if let Some(operands) = few.get_mut(..args.len()) {
+            operands.iter_mut().zip(all).for_each(|(slot, operand)| *slot = operand);
+            apply(op, operands, out, self.lanes, scratch, stream);
+        } else {
+            apply(op, &Vec::from_iter(all), out, self.lanes, scratch, stream);
         }
     }
 

@@ -33,6 +33,13 @@ impl<'a> Operand<'a> {
         self.counts.map_or(self.rows, |counts| self.rows.min(counts[lane] as usize))
     }
 
+    /// The values of one trial.
+    #[inline(always)]
+    pub fn down(&self, lane: usize) -> impl Iterator<Item = f64> {
+        let (values, lanes, first) = (self.values, self.lanes, lane.min(self.lanes - 1));
+        (0..self.len(lane)).map(move |row| values[first + row * lanes])
+    }
+
     /// The values of one trial, copied to `buffer` if they are not side by side.
     pub fn lane<'b>(&self, lane: usize, buffer: &'b mut Vec<f64>) -> &'b [f64]
     where
@@ -50,9 +57,7 @@ impl<'a> Operand<'a> {
         if self.lanes == 1 {
             buffer.extend_from_slice(&self.values[..self.len(lane)]);
         } else {
-            buffer.extend(
-                self.values.chunks_exact(self.lanes).take(self.len(lane)).map(|row| row[lane]),
-            );
+            buffer.extend(self.down(lane));
         }
         buffer
     }

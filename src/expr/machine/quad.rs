@@ -7,7 +7,7 @@
 use super::elementwise::{self, binary, select, unary};
 use super::operand::{Operand, Scratch};
 use super::{draw, transform};
-use crate::expr::graph::Id;
+
 use crate::expr::operation::{Binary, Op, Transform, Unary};
 use crate::expr::program::{Program, Slot};
 use crate::random::Stream;
@@ -116,11 +116,6 @@ impl Quad {
             });
         }
         Some(Self { program: program.clone(), instructions, registers })
-    }
-
-    /// The register of an input, if any output depends on it.
-    pub fn input_register(&self, id: Id) -> Option<u8> {
-        self.program.0.inputs.iter().find(|input| input.0 == id).map(|input| input.1 as u8)
     }
 
     pub fn output_register(&self, position: usize) -> u8 {

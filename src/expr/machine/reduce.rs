@@ -4,6 +4,8 @@ use super::operand::{Operand, Scratch};
 use super::tiles;
 use crate::expr::operation::Statistic;
 use crate::math::sums::{sum, sum_of, sum_of_logs, sum_of_pairs};
+use crate::stats::kendall::kendall;
+use crate::stats::order::has_nan;
 use crate::stats::{moments, order, ranks};
 use crate::vectorized;
 
@@ -36,10 +38,6 @@ pub fn cube(x: f64) -> f64 {
 #[inline(always)]
 pub fn fourth_power(x: f64) -> f64 {
     (x * x) * (x * x)
-}
-
-pub fn has_nan(values: &[f64]) -> bool {
-    values.iter().fold(false, |any, value| any | value.is_nan())
 }
 
 /// Folds with an operation whose order does not matter.
@@ -93,7 +91,7 @@ fn of_lane(
         },
         _ => match args[1].lane(lane, second) {
             y if has_nan(x) || has_nan(y) => f64::NAN,
-            y => ranks::kendall(x, y),
+            y => kendall(x, y),
         },
     }
 }

@@ -2,7 +2,9 @@
 
 use super::operand::{Operand, Scratch};
 use super::reduce::{cube, fourth_power, greatest, least};
-use crate::expr::operation::{Statistic, Transform};
+use super::transform::goal;
+use crate::expr::operation::{Op, Statistic, Transform};
+use crate::math::lanes::each;
 use crate::math::network::Network;
 use crate::stats::moments::{mean_about, origin};
 use crate::stats::order::{Position, trimmed_count};
@@ -16,15 +18,14 @@ pub type Tile = [f64; TILE];
 /// Ranks cost n² comparisons here, which up to this length is less than sorting.
 const MAX_RANKED: usize = 150;
 /// Likewise for Kendall's τ.
-const MAX_PAIRED: usize = 500;
+const MAX_PAIRED: usize = 250;
 
 #[inline(always)]
 pub fn pairs(a: Tile, b: Tile, combine: impl Fn(f64, f64) -> f64) -> Tile {
-    let mut out = [0.0; TILE];
-    for lane in 0..TILE {
-        out[lane] = combine(a[lane], b[lane]);
-    }
-    out
+    each(
+        #[inline(always)]
+        |lane| combine(a[lane], b[lane]),
+    )
 }
 
 /// The rows of an operand, within one tile of lanes.
@@ -33,6 +34,8 @@ struct Column<'a> {
     tiles: &'a [Tile],
     stride: usize,
     rows: usize,
+    /// The rows in use in each lane, if that varies.
+    counts: Option<&'a Tile>,
 }
 
 impl<'a> Column<'a> {
@@ -42,6 +45,7 @@ impl<'a> Column<'a> {
             tiles: &operand.values.as_chunks().0[tile..],
             stride: operand.lanes / TILE,
             rows: operand.rows,
+            counts: None,
         }
     }
 
@@ -50,40 +54,75 @@ impl<'a> Column<'a> {
         self.tiles[row * self.stride]
     }
 
+    /// Takes the rows in use into a total, one after another.
+    #[inline(always)]
+    fn scan(self, start: f64, step: impl Fn(Tile, usize) -> Tile) -> Tile {
+        let mut total = [start; TILE];
+        let Some(counts) = self.counts else {
+            for row in 0..self.rows {
+                total = step(total, row);
+            }
+            return total;
+        };
+        for row in 0..counts.iter().fold(0, |most, &count| most.max(count as usize)).min(self.rows)
+        {
+            let next = step(total, row);
+            total =
+                each(
+                    |lane| {
+                        if f64::from(row as u32) < counts[lane] { next[lane] } else { total[lane] }
+                    },
+                );
+        }
+        // Through memory, or the compiler breaks up the loop's vectors to suit what follows.
+        std::hint::black_box(total)
+    }
+
     #[inline(always)]
     fn fold(self, start: f64, combine: impl Fn(f64, f64) -> f64) -> Tile {
-        let mut total = [start; TILE];
-        for row in 0..self.rows {
-            total = pairs(total, self.row(row), &combine);
-        }
-        total
+        self.scan(
+            start,
+            #[inline(always)]
+            |total, row| pairs(total, self.row(row), &combine),
+        )
     }
 
     /// Σ term(x, c), where c is each lane's own number.
     #[inline(always)]
     fn sum_with(self, numbers: Tile, term: impl Fn(f64, f64) -> f64) -> Tile {
-        let mut total = [0.0; TILE];
-        for row in 0..self.rows {
-            total = pairs(total, pairs(self.row(row), numbers, &term), |total, term| total + term);
-        }
-        total
+        self.scan(
+            0.0,
+            #[inline(always)]
+            |total, row| {
+                pairs(total, pairs(self.row(row), numbers, &term), |total, term| total + term)
+            },
+        )
     }
 
     #[inline(always)]
     fn mean(self) -> Tile {
-        let (origins, n) =
-            (pairs(self.row(0), self.row(0), |first, _| origin(first)), self.rows as f64);
-        pairs(
-            origins,
-            self.sum_with(origins, |x, origin| x - origin),
-            #[inline(always)]
-            |origin, sum| mean_about(origin, sum, n),
-        )
+        let origins = pairs(self.row(0), self.row(0), |first, _| origin(first));
+        let sums = self.sum_with(origins, |x, origin| x - origin);
+        let Some(counts) = self.counts else {
+            return pairs(
+                origins,
+                sums,
+                #[inline(always)]
+                |origin, sum| mean_about(origin, sum, self.rows as f64),
+            );
+        };
+        each(|lane| {
+            if counts[lane] == 0.0 {
+                f64::NAN
+            } else {
+                mean_about(origins[lane], sums[lane], counts[lane])
+            }
+        })
     }
 
     /// Each lane in order, or all NaN if it has a NaN.
     #[inline(always)]
-    fn sorted<'b>(self, scratch: &'b mut Scratch) -> Column<'b> {
+    fn sorted(self, scratch: &'a mut Scratch) -> Self {
         let Scratch { tiles, networks, .. } = scratch;
         let lowest = self.fold(f64::INFINITY, least);
         tiles.resize(self.rows, [0.0; TILE]);
@@ -91,7 +130,7 @@ impl<'a> Column<'a> {
             *tile = pairs(self.row(row), lowest, unless_nan);
         }
         network(networks, self.rows).sort(tiles);
-        Column { tiles, stride: 1, rows: self.rows }
+        Column { tiles, stride: 1, ..self }
     }
 }
 
@@ -108,8 +147,8 @@ fn network(networks: &mut Vec<(usize, Network)>, rows: usize) -> &Network {
     &networks[position].1
 }
 
-fn is_tiled(operand: &Operand) -> bool {
-    operand.lanes.is_multiple_of(TILE) && operand.counts.is_none() && operand.rows > 0
+pub fn is_tiled(operand: &Operand) -> bool {
+    operand.lanes.is_multiple_of(TILE) && operand.rows > 0
 }
 
 /// Returns whether the statistic and its arguments have a tiled form.
@@ -125,18 +164,31 @@ pub fn reduce(
         Statistic::Quantile | Statistic::TrimmedMean => &args[..1],
         _ => args,
     };
-    if !samples.iter().all(is_tiled) {
+    let needs_all_rows = Op::Reduce(statistic).is_ordering();
+    if !samples.iter().all(|x| is_tiled(x) && !(needs_all_rows && x.counts.is_some())) {
         return false;
     }
-    vectorized!(for (tile, out) in out.as_chunks_mut().0.iter_mut().enumerate() {
-        *out = of_tile(statistic, args, tile, scratch);
-    });
+    let tiles = out.as_chunks_mut().0.iter_mut().enumerate();
+    match args[0].counts {
+        None => vectorized!(for (tile, out) in tiles {
+            *out = of_tile(statistic, args, tile, None, scratch);
+        }),
+        Some(counts) => vectorized!(for ((tile, out), counts) in tiles.zip(counts.as_chunks().0) {
+            *out = of_tile(statistic, args, tile, Some(counts), scratch);
+        }),
+    }
     true
 }
 
 #[inline(always)]
-fn of_tile(statistic: Statistic, args: &[Operand], tile: usize, scratch: &mut Scratch) -> Tile {
-    let column = |arg: usize| Column::new(&args[arg], tile);
+fn of_tile(
+    statistic: Statistic,
+    args: &[Operand],
+    tile: usize,
+    counts: Option<&Tile>,
+    scratch: &mut Scratch,
+) -> Tile {
+    let column = |arg: usize| Column { counts, ..Column::new(&args[arg], tile) };
     let x = column(0);
     match statistic {
         Statistic::Product => x.fold(1.0, |product, x| product * x),
@@ -149,15 +201,15 @@ fn of_tile(statistic: Statistic, args: &[Operand], tile: usize, scratch: &mut Sc
             x.sum_with(column(2).row(0), |x, mean| (x - mean) * (x - mean))
         }
         Statistic::Comoment => {
-            let (y, x_mean, y_mean, mut total) =
-                (column(1), column(2).row(0), column(3).row(0), [0.0; TILE]);
-            for row in 0..x.rows {
-                let (x, y) = (x.row(row), y.row(row));
-                for lane in 0..TILE {
-                    total[lane] += (x[lane] - x_mean[lane]) * (y[lane] - y_mean[lane]);
-                }
-            }
-            total
+            let (y, x_mean, y_mean) = (column(1), column(2).row(0), column(3).row(0));
+            x.scan(
+                0.0,
+                #[inline(always)]
+                |total, row| {
+                    let (x, y) = (x.row(row), y.row(row));
+                    each(|lane| total[lane] + (x[lane] - x_mean[lane]) * (y[lane] - y_mean[lane]))
+                },
+            )
         }
         Statistic::Quantile | Statistic::TrimmedMean => {
             let (sorted, share) = (x.sorted(scratch), args[1].values[0]);
@@ -171,7 +223,7 @@ fn of_tile(statistic: Statistic, args: &[Operand], tile: usize, scratch: &mut Sc
                 );
             }
             let dropped = trimmed_count(share, x.rows);
-            Column { tiles: &sorted.tiles[dropped..], rows: x.rows - 2 * dropped, stride: 1 }.mean()
+            Column { tiles: &sorted.tiles[dropped..], rows: x.rows - 2 * dropped, ..sorted }.mean()
         }
         Statistic::Kendall => kendall(x, column(1)),
         Statistic::Ks => {
@@ -226,7 +278,7 @@ pub fn transform(
 ) -> bool {
     let has_form = matches!(transform, Transform::Sort | Transform::Cumsum)
         || *transform == Transform::Rank && x.rows <= MAX_RANKED;
-    if !has_form || !is_tiled(x) {
+    if !has_form || !is_tiled(x) || x.counts.is_some() {
         return false;
     }
     let (out, stride) = (out.as_chunks_mut::<TILE>().0, x.lanes / TILE);
@@ -249,4 +301,24 @@ pub fn transform(
         }
     });
     true
+}
+
+/// As the general path's categories, for weights that differ from lane to lane.
+pub fn categories(weights: &Operand, probabilities: &Operand, out: &mut [f64]) {
+    let (out, stride) = (out.as_chunks_mut::<TILE>().0, weights.lanes / TILE);
+    vectorized!(for tile in 0..stride {
+        let weights = Column::new(weights, tile);
+        let total =
+            weights.fold(0.0, |sum, weight| if weight < 0.0 { f64::NAN } else { sum + weight });
+        for row in 0..probabilities.rows {
+            let goal = pairs(Column::new(probabilities, tile).row(row), total, goal);
+            let (mut sum, mut position) = ([0.0; TILE], pairs([1.0; TILE], goal, unless_nan));
+            for category in 0..weights.rows {
+                sum = pairs(sum, weights.row(category), |sum, weight| sum + weight);
+                position =
+                    each(|lane| position[lane] + if sum[lane] < goal[lane] { 1.0 } else { 0.0 });
+            }
+            out[row * stride + tile] = position;
+        }
+    });
 }

@@ -3,9 +3,10 @@
 use nalgebra::DMatrix;
 
 use super::operand::{Operand, Scratch, spread};
-use super::reduce::has_nan;
+
 use super::tiles;
 use crate::expr::operation::Transform;
+use crate::stats::order::has_nan;
 use crate::stats::{order, ranks};
 
 pub fn apply(
@@ -38,12 +39,18 @@ pub fn apply(
                     .for_each(|(lane, value)| *value = pick(&args[0], args[1].at(row, lane), lane));
             }
         }
+        Transform::Category
+            if args.iter().all(|arg| tiles::is_tiled(arg) && arg.counts.is_none()) =>
+        {
+            tiles::categories(&args[0], &args[1], out)
+        }
+        Transform::Subset => subset(&args[0], &args[1], out, lanes),
         Transform::Category => categories(&args[0], &args[1], out, lanes, &mut scratch.buffers[0]),
         _ if tiles::transform(transform, &args[0], out, scratch) => {}
         _ => {
             let [first, second] = &mut scratch.buffers;
             for lane in 0..lanes {
-                let result = of_lane(transform, args, lane, first, second);
+                let result = of_lane(transform, &args[0], lane, first, second);
                 let padded = result.iter().copied().chain(std::iter::repeat(f64::NAN));
                 out.iter_mut()
                     .skip(lane)
@@ -61,24 +68,30 @@ fn pick(vector: &Operand, position: f64, lane: usize) -> f64 {
     if exists { vector.at(position as usize - 1, lane) } else { f64::NAN }
 }
 
+/// Moves the values whose mask is not false to the front of each lane, and leaves NaN after them.
+fn subset(x: &Operand, mask: &Operand, out: &mut [f64], lanes: usize) {
+    out.fill(f64::NAN);
+    for lane in 0..lanes {
+        let mut place = lane;
+        for (value, mask) in x.down(lane).zip(mask.down(lane)) {
+            let Some(slot) = out.get_mut(place) else { break };
+            *slot = if mask.is_nan() { mask } else { value };
+            place += lanes * usize::from(mask != 0.0);
+        }
+        out.get_mut(place).into_iter().for_each(|slot| *slot = f64::NAN);
+    }
+}
+
 /// The result of one trial. Values that it leaves out are NaN.
 fn of_lane<'a>(
     transform: &Transform,
-    args: &[Operand],
+    arg: &Operand,
     lane: usize,
     x: &'a mut Vec<f64>,
     other: &'a mut Vec<f64>,
 ) -> &'a [f64] {
-    args[0].copy_of_lane(lane, x);
+    arg.copy_of_lane(lane, x);
     match transform {
-        Transform::Subset => {
-            let mut kept = 0;
-            for (row, &mask) in args[1].lane(lane, other).iter().enumerate() {
-                x[kept] = if mask.is_nan() { mask } else { x[row] };
-                kept += usize::from(mask != 0.0);
-            }
-            x.truncate(kept);
-        }
         Transform::Cumsum => accumulate(x),
         _ if has_nan(x) => x.clear(),
         Transform::Sort => order::sort(x),
@@ -109,23 +122,24 @@ fn categories(
                 .iter()
                 .fold(false, |any, &weight| any | (weight < 0.0));
             accumulate(sums);
-            total = sums
-                .last()
-                .copied()
-                .filter(|total| total.is_finite() && *total > 0.0 && !is_negative)
-                .unwrap_or(f64::NAN);
+            total = sums.last().copied().filter(|_| !is_negative).unwrap_or(f64::NAN);
         }
         for (row, out) in out.chunks_mut(lanes).enumerate() {
-            let probability = probabilities.at(row, lane);
-            let goal = (probability * total).max(f64::MIN_POSITIVE * f64::EPSILON);
-            let is_valid = (0.0..=1.0).contains(&probability) && total > 0.0;
-            out[lane] = if is_valid {
-                1.0 + sums.partition_point(|&sum| sum < goal) as f64
+            let goal = goal(probabilities.at(row, lane), total);
+            out[lane] = if goal.is_nan() {
+                goal
             } else {
-                f64::NAN
+                1.0 + sums.partition_point(|&sum| sum < goal) as f64
             };
         }
     }
+}
+
+/// The cumulative weight that a probability asks for, which is never 0. NaN if either is out of range.
+#[inline(always)]
+pub fn goal(probability: f64, total: f64) -> f64 {
+    let is_valid = (0.0..=1.0).contains(&probability) & (total > 0.0) & (total < f64::INFINITY);
+    if is_valid { (probability * total).max(f64::MIN_POSITIVE * f64::EPSILON) } else { f64::NAN }
 }
 
 fn accumulate(values: &mut [f64]) {

@@ -27,6 +27,8 @@ pub const FROM_R: &[(&str, f64)] = &[
     ("x[-c(1, 3)]", 180.5),
     ("sum(x[y > 3])", 37.5),
     ("length(x[x == 4])", 2.0),
+    ("cor(x[y > 1], y[y > 1]) + mean(x[x > 3]) + max(y[x < 0])", 17.3134603507016),
+    ("qcategorical(0.03, y * x^2) + 10 * qcategorical(0.95, y * x^2)", 83.0),
     ("pmin(x, y, 5)", 63.5),
     ("max(x, y, 40) * prod(y)", 259200.0),
     ("round(c(2.5, 3.5, -0.5)) + round(pi, 3)", 28.852),

@@ -1,7 +1,8 @@
 //! Each sampler and each recipe against the table of distributions.
 
 use super::{is_near, simulate};
-use crate::expr::{Formula, Program, law, parse};
+use crate::error::Result;
+use crate::expr::{Formula, Program, parse};
 use crate::math::simd::at_every_level;
 use crate::random::family::FAMILIES;
 use crate::random::law::Law;
@@ -31,18 +32,27 @@ const LAWS: &[&str] = &[
     "bernoulli(#0.3)",
     "binomial(#40, #0.3)",
     "binomial(#70, #0.9)",
+    "binomial(#85, #0.52)",
     "binomial(#1e4, #0.4)",
+    "binomial(#1e10, #1e-8)",
     "poisson(#0.2)",
     "poisson(#39)",
+    "poisson(#40)",
     "poisson(#120)",
+    "poisson(#5e7)",
     "poisson(#1e9)",
     "geometric(#0.2)",
     "geometric(#1e-4)",
     "negbinomial(#3, #0.4)",
+    "negbinomial(#2, #0.04)",
     "categorical(c(#1, 0, #2, 5))",
     "mixture(#0.9, normal(0, #1), #0.1, normal(#3, 10))",
     "mixture(#1, normal(0, 1), 2, normal(5, 2), 3, exponential(#1), 4, exponential(3))",
 ];
+
+fn law(text: &str) -> Result<Law> {
+    Ok(super::compiler().fixed_law(text)?.1)
+}
 
 fn fixed(text: &str) -> String {
     text.replace('#', "")
@@ -105,7 +115,7 @@ fn recipes_give_the_tables_densities_and_cdfs() {
         let call = |prefix, more| format!("{prefix}{}", varying(text).replacen('(', more, 1));
         let mut compiler = super::compiler();
         // A chain always takes the recipe, unless a fixed parameter is extreme.
-        compiler.is_log_density = !text.contains("1e9");
+        compiler.is_log_density = !["1e9", "1e10", "5e7"].iter().any(|huge| text.contains(huge));
         let variables = ["x", "zero"].map(|name| compiler.bind_input(name, 1)).to_vec();
         let value = compiler.scalar(&parse(&call("d", "(x, log = true, ")).unwrap()).unwrap();
         let mut log_density = Formula::new(&Program::new(&compiler.graph, &[value.id]), variables);

@@ -67,9 +67,10 @@ fn regrouped_sums_keep_their_value_and_lose_their_rows() {
         assert_eq!(quad.is_some(), is_scalar, "{text}");
         if let Some(mut quad) = quad {
             for (input, value) in inputs.into_iter().zip([1.5, 2.25]) {
-                quad.input_register(input)
+                program
+                    .register_of(input)
                     .into_iter()
-                    .for_each(|register| *quad.register(register) = [value; QUAD]);
+                    .for_each(|register| *quad.register(register as u8) = [value; QUAD]);
             }
             quad.run(&mut [Stream::new(1, 0)]);
             assert_eq!(*quad.register(quad.output_register(0)), [found; QUAD]);

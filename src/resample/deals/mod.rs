@@ -4,13 +4,15 @@
 mod draw;
 mod sums;
 
+use std::ops::Range;
+
 use super::arrangements::Arrangements;
 use super::data::Data;
 use super::estimator::Estimator;
 use super::evaluator::Batch;
-use super::shortcut::{Terms, Weights};
+use super::shortcut::{Counts, Terms};
+use crate::math::lanes::each;
 use crate::random::Stream;
-use crate::vectorized;
 
 const MOST_LANES: usize = 1024;
 
@@ -56,7 +58,7 @@ impl Deals {
 
     /// Many lanes share the tables that sums are read from; slow statistics get few.
     fn lanes_for(estimator: &Estimator, rows: usize) -> usize {
-        let budget = if estimator.has_shortcut() { 1 << 26 } else { 1 << 17 };
+        let budget = if estimator.is_linear() { 1 << 26 } else { 1 << 17 };
         1 << (budget / estimator.cost().max(rows)).clamp(1, MOST_LANES).ilog2()
     }
 
@@ -138,18 +140,27 @@ impl Batch for Deals {
         }
     }
 
-    fn weights<'a>(&self, sample: usize, lane: usize, counts: &'a mut [u32]) -> Weights<'a> {
+    fn count(&self, sample: usize, lanes: Range<usize>, counts: &mut [Counts]) {
         for (side, beyond) in self.sides[sample].into_iter().enumerate() {
-            if let Some(counts) = beyond.map(|beyond| &mut counts[beyond..][..self.rows]) {
-                let words = self.masks[lane..].iter().step_by(self.lanes);
-                let halves = words.flat_map(|&word| [word as u32, (word >> 32) as u32]);
-                vectorized!(for (counts, half) in counts.chunks_mut(32).zip(halves) {
-                    for (at, count) in counts.iter_mut().enumerate() {
-                        *count = (half >> at ^ side as u32 ^ 1) & 1;
+            let Some(counts) = beyond.map(|beyond| &mut counts[beyond..][..self.rows]) else {
+                continue;
+            };
+            for (counts, words) in counts.chunks_mut(64).zip(self.masks.chunks_exact(self.lanes)) {
+                // Byte i of every lane's word covers the same eight rows.
+                let mut bytes = [Counts::default(); 8];
+                for (lane, &word) in words[lanes.clone()].iter().enumerate() {
+                    let taken = if side == 1 { word } else { !word };
+                    bytes
+                        .iter_mut()
+                        .zip(taken.to_le_bytes())
+                        .for_each(|(all, own)| all[lane] = own);
+                }
+                for (eight, bytes) in counts.chunks_mut(8).zip(std::hint::black_box(bytes)) {
+                    for (bit, counts) in eight.iter_mut().enumerate() {
+                        *counts = each(|lane| bytes[lane] >> bit & 1);
                     }
-                });
+                }
             }
         }
-        Weights::Counts(counts)
     }
 }

@@ -1,14 +1,18 @@
-//! Statistics in which rows meet only in sums and order statistics of row-wise terms.
+//! Statistics in which rows meet only in sums, order statistics and ranks of row-wise terms.
 //!
 //! The graph is cut at those meeting points, its leaves. What lies before them is computed once for
 //! each row of the data, and what lies after them once for each resample.
 
+mod counted;
 mod moments;
+mod ordinal;
 mod sorted;
 mod terms;
 
+pub use self::counted::{Counted, Counts};
 pub use self::moments::Moment;
-pub use self::sorted::{Sorted, Weights};
+pub use self::ordinal::{Form, Ordinal, Scratch};
+pub use self::sorted::Sorted;
 pub use self::terms::Terms;
 use super::estimator::Sample;
 use crate::expr::{Binary, Graph, Id, Op, Program, Statistic, Transform};
@@ -17,6 +21,7 @@ use crate::expr::{Binary, Graph, Id, Op, Program, Statistic, Transform};
 pub struct Shortcut {
     /// One for each sample.
     pub parts: Vec<Part>,
+    pub ordinals: Vec<Ordinal>,
     /// From the leaves to the statistic.
     pub finish: Program,
 }
@@ -32,6 +37,8 @@ pub struct Part {
     pub terms: Vec<Term>,
     pub moments: Vec<Moment>,
     pub ranked: Vec<Ranked>,
+    /// The variables that are sorted.
+    pub ordered: Vec<usize>,
 }
 
 /// A value for each row of a sample, in a graph of one row.
@@ -62,6 +69,17 @@ pub struct Ranked {
     pub variable: usize,
 }
 
+impl Ranked {
+    /// Its value on an empty subset.
+    fn of_nothing(&self) -> f64 {
+        match self.statistic {
+            Statistic::Min => f64::INFINITY,
+            Statistic::Max => f64::NEG_INFINITY,
+            _ => f64::NAN,
+        }
+    }
+}
+
 impl Shortcut {
     pub fn find(graph: &Graph, output: Id, samples: &[Sample]) -> Option<Self> {
         let mut rows = Rows { graph: Graph::default(), lifted: vec![None; graph.ids().len()] };
@@ -70,16 +88,31 @@ impl Shortcut {
         let needed = graph.needed_by(&[output], &[]);
         graph.ids().filter(|id| needed[id.index()]).for_each(|id| rows.lift(graph, id));
 
-        let mut leaves: Vec<Id> =
-            graph.ids().filter(|&id| rows.of_leaf(graph, id).is_some()).collect();
+        let mut leaves: Vec<Id> = graph
+            .ids()
+            .filter(|&id| rows.of_leaf(graph, id).is_some() || rows.of_ordinal(graph, id).is_some())
+            .collect();
         let needed = graph.needed_by(&[output], &leaves);
         if samples.iter().flat_map(|sample| &sample.inputs).any(|input| needed[input.index()]) {
             return None;
         }
         leaves.retain(|leaf| needed[leaf.index()]);
-        let part = |(sample, inputs)| Part::new(graph, &leaves, &mut rows, sample, inputs);
-        let parts = inputs.into_iter().enumerate().map(part).collect();
-        Some(Self { parts, finish: Program::cut(graph, &leaves, &[output]) })
+        let found: Vec<_> =
+            leaves.iter().filter_map(|&leaf| Some((leaf, rows.of_ordinal(graph, leaf)?))).collect();
+        let ordered: Vec<Variable> =
+            found.iter().flat_map(|(_, (_, variables))| *variables).collect();
+        let part =
+            |(sample, inputs)| Part::new(graph, &leaves, &ordered, &mut rows, sample, inputs);
+        let mut parts: Vec<Part> = inputs.into_iter().enumerate().map(part).collect();
+        let mut address =
+            |each: Variable| (each.sample, place(&mut parts[each.sample].variables, each));
+        let ordinal = |(leaf, (form, variables)): (Id, (Form, [Variable; 2]))| Ordinal {
+            leaf,
+            form,
+            arguments: variables.map(&mut address),
+        };
+        let ordinals = found.into_iter().map(ordinal).collect();
+        Some(Self { parts, ordinals, finish: Program::cut(graph, &leaves, &[output]) })
     }
 }
 
@@ -156,6 +189,13 @@ impl Rows {
         };
         self.aligned(graph[id].args[..variables].iter().copied())
     }
+
+    /// As [`Self::of_leaf`], for an ordinal leaf. Only `ks` may compare different rows.
+    fn of_ordinal(&self, graph: &Graph, id: Id) -> Option<(Form, [Variable; 2])> {
+        let (form, [x, y]) = Form::of(graph, id)?;
+        let variables = [self.lifted[x.index()]?, self.lifted[y.index()]?];
+        (form == Form::Ks || self.aligned([x, y]).is_some()).then_some((form, variables))
+    }
 }
 
 /// The position of an item, which is added if it is new.
@@ -167,7 +207,15 @@ fn place<T: PartialEq>(items: &mut Vec<T>, item: T) -> usize {
 }
 
 impl Part {
-    fn new(graph: &Graph, leaves: &[Id], rows: &mut Rows, sample: usize, inputs: Vec<Id>) -> Self {
+    /// `ordered` has the variables of the ordinal leaves.
+    fn new(
+        graph: &Graph,
+        leaves: &[Id],
+        ordered: &[Variable],
+        rows: &mut Rows,
+        sample: usize,
+        inputs: Vec<Id>,
+    ) -> Self {
         let (mut variables, mut terms) = (Vec::new(), Vec::new());
         let (mut moments, mut ranked) = (Vec::new(), Vec::new());
         for &leaf in leaves {
@@ -186,16 +234,24 @@ impl Part {
                 ranked.push(Ranked { leaf, statistic, share, variable: at[0] });
             }
         }
+        let own = ordered
+            .iter()
+            .filter(|each| each.sample == sample)
+            .map(|&each| place(&mut variables, each));
+        let mut ordered: Vec<usize> = own.chain(ranked.iter().map(|leaf| leaf.variable)).collect();
+        ordered.sort_unstable();
+        ordered.dedup();
         let always = rows.graph.number(1.0);
         let outputs: Vec<Id> =
             variables.iter().flat_map(|each| [each.value, each.kept.unwrap_or(always)]).collect();
         let row_program = Program::new(&rows.graph, &outputs);
-        Self { row_program, inputs, variables, terms, moments, ranked }
+        Self { row_program, inputs, variables, terms, moments, ranked, ordered }
     }
 
     /// The values that the prepared data holds for each row.
     pub fn values_per_row(&self) -> usize {
-        Terms::padded(self.terms.len()) + 4 * self.ranked.len().min(self.variables.len())
+        Terms::padded(self.terms.len())
+            + 4 * self.ranked.len().max(self.ordered.len()).min(self.variables.len())
     }
 
     /// Whether a variable leaves out some rows.

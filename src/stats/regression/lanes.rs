@@ -1,5 +1,7 @@
 //! Sums and linear solves on sixteen resamples side by side.
 
+use crate::math::lanes::each;
+
 pub const GROUP: usize = 16;
 pub type Lanes = [f64; GROUP];
 
@@ -19,20 +21,12 @@ pub fn add_weighted(total: &mut Lanes, weights: &[Lanes], values: impl Iterator<
 /// lane's least pivot.
 #[inline(always)]
 pub fn eliminate(lower: &mut [Vec<Lanes>], right: &mut [Lanes]) -> Lanes {
-    #[inline(always)]
-    fn each(combine: impl Fn(usize) -> f64) -> Lanes {
-        let mut lanes = [0.0; GROUP];
-        for (lane, value) in lanes.iter_mut().enumerate() {
-            *value = combine(lane);
-        }
-        lanes
-    }
-    let mut least = [1.0; GROUP];
+    let mut least: Lanes = [1.0; GROUP];
     for j in 0..right.len() {
         least = each(|lane| lower[j][j][lane].min(least[lane]));
         lower[j][j] = each(|lane| 1.0 / lower[j][j][lane]);
         for a in j + 1..right.len() {
-            let factor = each(|lane| lower[a][j][lane] * lower[j][j][lane]);
+            let factor: Lanes = each(|lane| lower[a][j][lane] * lower[j][j][lane]);
             right[a] = each(|lane| right[a][lane] - factor[lane] * right[j][lane]);
             let (above, rest) = lower.split_at_mut(a);
             let (own, row) = (rest[0][j], &mut rest[0]);

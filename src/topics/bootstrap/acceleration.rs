@@ -18,7 +18,7 @@ pub fn acceleration(
     task: &Task,
 ) -> Result<(f64, Option<Note>)> {
     let is_slow =
-        !estimator.has_shortcut() && estimator.rows().saturating_mul(estimator.cost()) > 1 << 30;
+        !estimator.is_linear() && estimator.rows().saturating_mul(estimator.cost()) > 1 << 30;
     let size = |sample| if is_slow { (subject.len(sample) / GROUPS).max(1) } else { 1 };
     let mut influence = Influence::default();
     let added = (0..subject.samples.len())

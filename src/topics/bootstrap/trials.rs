@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::merge_fields;
 use crate::random::Stream;
 use crate::report::{Note, Report, Value};
-use crate::resample::{self, Data, Estimate, Nested, Picks, Resampler};
+use crate::resample::{self, Batch, Data, Estimate, Nested, Picks, Resampler};
 use crate::stats::intervals::Method;
 use crate::stats::{Histogram, Replicates, Z_95};
 use crate::task::Task;
@@ -120,8 +120,9 @@ impl Bootstrap {
         let (mut stream, lanes) = (block.start.clone(), picks.lanes());
         (0..=index / lanes).for_each(|_| picks.draw(&mut stream));
         let count = |sample| {
-            let mut counts = vec![0; self.subject.len(sample)];
-            picks.count(sample, index % lanes, &mut counts);
+            let (mut counts, mut rows) = (vec![0; self.subject.len(sample)], Vec::new());
+            picks.rows(sample, index % lanes, &mut rows);
+            rows.into_iter().for_each(|row| counts[row as usize] += 1);
             counts
         };
         (0..self.subject.samples.len()).map(count).collect()

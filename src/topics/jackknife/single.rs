@@ -158,7 +158,7 @@ impl Trials for Single {
 
     fn block_len(&self) -> usize {
         let lanes = self.jackknives.iter().flatten().map(LeaveOneOut::lanes).max().unwrap_or(1);
-        if self.common.estimator.has_shortcut() { 8 * lanes } else { lanes }
+        if self.common.estimator.is_linear() { 8 * lanes } else { lanes }
     }
 
     fn new_block(&self) -> Block {

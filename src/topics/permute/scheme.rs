@@ -127,7 +127,7 @@ impl Permutations {
                     )));
                 };
                 let ties = ties(&columns[at]);
-                let Some([low, high]) = ties.as_deref().filter(|_| estimator.has_shortcut()) else {
+                let Some([low, high]) = ties.as_deref().filter(|_| estimator.is_linear()) else {
                     return Ok(Self::Shuffled { shuffling, ties });
                 };
                 // A column of two values is shuffled by dealing out the rows that get the second.
@@ -152,7 +152,7 @@ impl Permutations {
         }
         // Samples dealt from a sorted pool come sorted, which saves `ks` most of its work.
         let mut origins = Vec::from_iter(0..pooled.len() as u32);
-        if !estimator.has_shortcut() {
+        if !estimator.is_linear() {
             origins.sort_by(|&a, &b| pooled[a as usize].total_cmp(&pooled[b as usize]));
         }
         let pooled: Arc<[f64]> = origins.iter().map(|&row| pooled[row as usize]).collect();

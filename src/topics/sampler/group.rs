@@ -3,7 +3,7 @@
 use super::Steps;
 use super::run::Plan;
 use super::stepper::{Lanes, Record, Stepper};
-use super::tuning::{Lesson, Walk};
+use super::tuning::{Attempt, Walk};
 use crate::expr::{Machine, QUAD};
 use crate::random::Stream;
 use crate::task::Task;
@@ -97,14 +97,7 @@ impl Group {
         } else {
             self.draw_increments(plan, round.len);
             let record = &mut self.records[0].1;
-            self.stepper.run(
-                &plan.kernel,
-                0..round.len,
-                &mut self.state,
-                &self.fed,
-                record,
-                &mut self.streams,
-            );
+            self.stepper.run(0..round.len, &mut self.state, &self.fed, record, &mut self.streams);
         }
         self.keep(plan, round);
     }
@@ -143,10 +136,11 @@ impl Group {
         self.buffer.resize(size, 0.0);
         for (step, turn) in (0..round.len).flat_map(|step| (0..size).map(move |turn| (step, turn)))
         {
-            let lesson = Lesson { iteration: round.first + step as u64, warmup: plan.warmup, turn };
+            let attempt =
+                Attempt { iteration: round.first + step as u64, warmup: plan.warmup, turn };
             for (lane, (chain, stream)) in self.chains.iter().zip(&mut self.streams).enumerate() {
                 stream.fill_normal(&mut self.buffer);
-                chain.walk.propose(lesson, &mut self.buffer);
+                chain.walk.propose(attempt, &mut self.buffer);
                 let values = self.buffer.iter().copied().chain([libm::log(stream.uniform())]);
                 self.fed
                     .at_mut(step)
@@ -154,18 +148,11 @@ impl Group {
                     .zip(values)
                     .for_each(|(cell, value)| cell[lane] = value);
             }
-            self.stepper.run(
-                &plan.kernel,
-                step..step + 1,
-                &mut self.state,
-                &self.fed,
-                record,
-                &mut self.streams,
-            );
+            self.stepper.run(step..step + 1, &mut self.state, &self.fed, record, &mut self.streams);
             for (lane, chain) in self.chains.iter_mut().enumerate() {
                 let log_ratio = record.at(step)[self.state.len() + LOG_RATIO][lane];
                 chain.walk.learn(
-                    lesson,
+                    attempt,
                     log_ratio,
                     self.state[..size].iter().map(|value| value[lane]),
                 );

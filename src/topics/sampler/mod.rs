@@ -11,13 +11,15 @@ mod landscape;
 mod model;
 mod report;
 mod run;
+mod starts;
 mod stepper;
 mod tuning;
 mod view;
 
 pub use self::kernel::{Kernel, Steps, Transition};
-pub use self::model::{Model, Parameter, scatter};
+pub use self::model::{Model, Parameter};
 pub use self::run::{Method, Sampler};
+pub use self::starts::scatter;
 use super::chains::QUANTILES;
 use super::input;
 use crate::engine::{Kind, MAX_TRIALS, Setting};

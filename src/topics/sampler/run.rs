@@ -113,11 +113,13 @@ impl Sampler {
             notes: model.notes,
         };
         let stepper = Stepper::new(&plan.kernel);
+        // Four chains step in the time of one, but their random draws do not, so no thread is left idle.
+        let width = all_chains.div_ceil(rayon::current_num_threads()).min(stepper.width());
         let mut groups = Vec::new();
         for &steps in &plan.steps {
-            let shares = starts.chunks(stepper.width()).enumerate();
+            let shares = starts.chunks(width).enumerate();
             groups.extend(shares.map(|(index, starts)| {
-                Group::new(&plan, stepper.clone(), steps, index * stepper.width(), starts)
+                Group::new(&plan, stepper.clone(), steps, index * width, starts)
             }));
         }
         Ok(Box::new(Chains {

@@ -46,40 +46,45 @@ impl Record {
 }
 
 #[derive(Clone)]
-pub enum Stepper {
-    Four {
-        quad: Quad,
-        /// The position and register of each input in use, of the state and of the fed values.
-        inputs: [Vec<(usize, u8)>; 2],
-        outputs: Vec<u8>,
-    },
-    One(Machine),
+pub struct Stepper {
+    runner: Runner,
+    /// The position and register of each input in use, of the state and of the fed values.
+    inputs: [Vec<(usize, usize)>; 2],
+}
+
+#[derive(Clone)]
+enum Runner {
+    /// With the register of each output.
+    Four(Quad, Vec<u8>),
+    /// A round is short, so its task is never cancelled.
+    One(Machine, Task),
 }
 
 impl Stepper {
     pub fn new(kernel: &Kernel) -> Self {
-        let Some(quad) = Quad::new(&kernel.step) else {
-            return Self::One(Machine::new(&kernel.step, 1));
-        };
         let inputs = [&kernel.state, &kernel.fed].map(|ids| {
-            ids.iter()
-                .enumerate()
-                .filter_map(|(position, &id)| Some((position, quad.input_register(id)?)))
-                .collect()
+            let in_use = |(position, &id)| Some((position, kernel.step.register_of(id)?));
+            ids.iter().enumerate().filter_map(in_use).collect()
         });
-        let outputs = (0..kernel.outputs).map(|output| quad.output_register(output)).collect();
-        Self::Four { quad, inputs, outputs }
+        let runner = match Quad::new(&kernel.step) {
+            Some(quad) => {
+                let outputs =
+                    (0..kernel.outputs).map(|output| quad.output_register(output)).collect();
+                Runner::Four(quad, outputs)
+            }
+            None => Runner::One(Machine::new(&kernel.step, 1), Task::default()),
+        };
+        Self { runner, inputs }
     }
 
-    /// The chains that it moves at once.
+    /// The most chains that it moves at once.
     pub fn width(&self) -> usize {
-        if let Self::Four { .. } = self { QUAD } else { 1 }
+        if let Runner::Four(..) = self.runner { QUAD } else { 1 }
     }
 
     /// Takes some steps of a round from `state`, reading `fed` and writing every output to `record`.
     pub fn run(
         &mut self,
-        kernel: &Kernel,
         steps: Range<usize>,
         state: &mut [Lanes],
         fed: &Record,
@@ -87,32 +92,34 @@ impl Stepper {
         streams: &mut [Stream],
     ) {
         let Some(last) = steps.clone().last() else { return };
-        match self {
-            Self::Four { quad, inputs: [of_state, of_fed], outputs } => vectorized!({
-                of_state
-                    .iter()
-                    .for_each(|&(position, register)| *quad.register(register) = state[position]);
+        let [of_state, of_fed] = &self.inputs;
+        match &mut self.runner {
+            Runner::Four(quad, outputs) => vectorized!({
+                of_state.iter().for_each(|&(position, register)| {
+                    *quad.register(register as u8) = state[position]
+                });
                 for step in steps {
                     let (fed, row) = (fed.at(step), record.at_mut(step));
                     for &(position, register) in of_fed.iter() {
-                        *quad.register(register) = fed[position];
+                        *quad.register(register as u8) = fed[position];
                     }
                     quad.run(streams);
                     for (cell, &register) in row.iter_mut().zip(outputs.iter()) {
                         *cell = *quad.register(register);
                     }
                     for &(position, register) in of_state.iter() {
-                        *quad.register(register) = row[position];
+                        *quad.register(register as u8) = row[position];
                     }
                 }
             }),
-            Self::One(machine) => {
-                let task = Task::default();
+            Runner::One(machine, task) => {
                 for step in steps {
-                    let inputs =
-                        kernel.state.iter().zip(&*state).chain(kernel.fed.iter().zip(fed.at(step)));
-                    inputs.for_each(|(&id, value)| machine.input(id).fill(value[0]));
-                    machine.run(&mut streams[0], &task);
+                    for (inputs, values) in [(of_state, &*state), (of_fed, fed.at(step))] {
+                        for &(position, register) in inputs {
+                            machine.register(register)[0] = values[position][0];
+                        }
+                    }
+                    machine.run(&mut streams[0], task);
                     let row = record.at_mut(step);
                     row.iter_mut()
                         .enumerate()

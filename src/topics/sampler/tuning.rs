@@ -27,14 +27,14 @@ pub struct Walk {
 
 /// One proposal of warm-up.
 #[derive(Clone, Copy)]
-pub struct Lesson {
+pub struct Attempt {
     pub iteration: u64,
     pub warmup: u64,
     /// Which of the iteration's proposals it is.
     pub turn: usize,
 }
 
-impl Lesson {
+impl Attempt {
     /// The iterations since the joint stage began, if it has.
     fn joint(self, parameters: usize) -> Option<u64> {
         self.iteration
@@ -82,38 +82,38 @@ impl Walk {
     }
 
     /// As [`Self::shape`], for one proposal of warm-up.
-    pub fn propose(&self, lesson: Lesson, normals: &mut [f64]) {
+    pub fn propose(&self, attempt: Attempt, normals: &mut [f64]) {
         self.shape(normals, 1);
-        if lesson.joint(normals.len()).is_none() {
+        if attempt.joint(normals.len()).is_none() {
             normals
                 .iter_mut()
                 .enumerate()
-                .filter(|(other, _)| *other != lesson.turn)
+                .filter(|(other, _)| *other != attempt.turn)
                 .for_each(|(_, value)| *value = 0.0);
         }
     }
 
     /// Learns from a proposal's log ratio and the state after it.
-    pub fn learn(&mut self, lesson: Lesson, log_ratio: f64, state: impl Iterator<Item = f64>) {
+    pub fn learn(&mut self, attempt: Attempt, log_ratio: f64, state: impl Iterator<Item = f64>) {
         let size = self.is_whole.len();
         let acceptance = if log_ratio.is_nan() { 0.0 } else { libm::exp(log_ratio.min(0.0)) };
         let state = DVector::from_iterator(size, state);
-        if let Some(iterations) = lesson.joint(size) {
+        if let Some(iterations) = attempt.joint(size) {
             return self.learn_jointly(
-                (iterations as f64).mul_add(size as f64, lesson.turn as f64),
-                lesson.turn,
+                (iterations as f64).mul_add(size as f64, attempt.turn as f64),
+                attempt.turn,
                 acceptance,
                 state,
             );
         }
         // The gain stays at 1 for a while, so that a step can change a millionfold.
-        let searching = SEPARATE * lesson.warmup as f64 / 2.0;
-        let gain = 1.0 / (1.0 + (lesson.iteration as f64 - searching).max(0.0) / 4.0);
+        let searching = SEPARATE * attempt.warmup as f64 / 2.0;
+        let gain = 1.0 / (1.0 + (attempt.iteration as f64 - searching).max(0.0) / 4.0);
         // Far from the mode half of all small steps go uphill, so a large gain means "go faster".
         let push = if log_ratio > 10.0 { 1.0 } else { acceptance - 0.44 };
-        let step = &mut self.factor[(lesson.turn, lesson.turn)];
+        let step = &mut self.factor[(attempt.turn, attempt.turn)];
         *step = (*step * libm::exp(gain * push)).clamp(1e-150, 1e150);
-        self.covariance[(lesson.turn, lesson.turn)] = (*step / BEST_STEP).powi(2);
+        self.covariance[(attempt.turn, attempt.turn)] = (*step / BEST_STEP).powi(2);
         self.mean = state;
     }
 
