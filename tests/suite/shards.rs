@@ -178,8 +178,22 @@ fn a_shard_needs_a_seed_and_a_fixed_length() {
 /// A change that breaks this test has changed the format, the streams or needle's tally.
 #[test]
 fn a_shard_of_format_1_merges_with_a_new_one() {
-    let fixture = include_str!("../fixtures/shard-format-1.json");
+    let fixture = include_str!("../fixtures/shards/needle-2-of-2.json");
     let folder = Folder::new().with("2.json", fixture.replace("0.1.0", env!("CARGO_PKG_VERSION")));
     shard(&folder, "needle --draws 1e5", 1, 2);
     assert_eq!(report_of(&merge(&folder, [1, 2])), folder.report("needle --draws 1e5"));
+}
+
+/// Each fixture is the only shard of a run by version 0.1.0. A change that breaks this test has changed a
+/// tally's layout, the length of a block, or the streams.
+#[test]
+fn stored_shards_of_every_topic_merge_to_the_run_that_they_name() {
+    for topic in &TRIALS[1..] {
+        let path = format!("{}/tests/fixtures/shards/{topic}.json", env!("CARGO_MANIFEST_DIR"));
+        let folder = Folder::new().with("1.json", std::fs::read(path).unwrap());
+        let merged = report_of(&merge(&folder, [1])).0;
+        let line = merged["command"].as_str().unwrap().trim_start_matches("buffon run ");
+        let whole = folder.report(line).0;
+        assert!(agree(&merged, &whole), "{merged:#}\n{whole:#}");
+    }
 }
