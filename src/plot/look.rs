@@ -127,7 +127,7 @@ impl Look {
             Ink::Alert => 11,
             Ink::Muted => 12,
         };
-        let symbols = self.pick("●▲■▼□△◇▽•○◆×·", "o^■vsand•*♦x·", "o^#vsand+*@x.");
+        let symbols = self.pick("●▲■▼□△◇▽•○◆×·", "o^■vsand•*♦x·", "o^#v$&%z+*@x.");
         symbols.chars().nth(position).unwrap_or('*')
     }
 }

@@ -23,7 +23,9 @@ pub fn is_tagged(figure: &Figure, layer: &Layer, look: Look) -> bool {
 pub fn is_flagged(figure: &Figure, layer: &Layer, look: Look) -> bool {
     let is_singled_out =
         matches!(layer.ink, Ink::Accent | Ink::Alert) && has_key(figure, layer.ink);
-    look.colors == Colors::None && is_singled_out && matches!(layer.mark, Mark::Segments(_))
+    let is_marker = |each: &Layer| each.ink == layer.ink && matches!(each.mark, Mark::Markers(_));
+    let is_bare = matches!(layer.mark, Mark::Segments(_)) && !figure.layers.iter().any(is_marker);
+    look.colors == Colors::None && is_singled_out && is_bare
 }
 
 fn has_key(figure: &Figure, ink: Ink) -> bool {

@@ -62,7 +62,7 @@ impl Projection<'_> {
     pub fn strokes(&self, mark: &Mark) -> Vec<[Point; 2]> {
         let paths: Vec<Vec<Point>> = match mark {
             Mark::Line(points) => vec![points.iter().map(|&point| self.point(point)).collect()],
-            Mark::Segments(segments) => {
+            Mark::Segments(segments) | Mark::Arrows(segments) => {
                 segments.iter().map(|ends| ends.map(|end| self.point(end)).to_vec()).collect()
             }
             Mark::Vertical(x) => vec![vec![(self.x(*x), 0.0), (self.x(*x), 1.0)]],

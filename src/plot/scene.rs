@@ -42,7 +42,7 @@ pub fn least_height(figure: &Figure, columns: u16, look: Look) -> u16 {
     }
     let lanes = lanes(figure).len().min(4) as u16;
     let rows = intervals(figure).len().min(8) as u16;
-    let around = heading(figure, lanes > 1, (columns, 2), look).rows + 2 + rows;
+    let around = heading(figure, lanes > 1, (columns, 3), look).rows + 2 + rows;
     around + (lanes * lane_height(figure)).max(if rows > 0 { 4 } else { 5 })
 }
 
@@ -94,7 +94,7 @@ impl<'a> Scene<'a> {
             2 * u16::from(has_axis) + u16::from(has_name && rows >= 15 + lanes.len().min(8) as u16);
         let mut intervals = intervals(figure);
         let heading =
-            |is_stacked| heading(figure, is_stacked, (columns, (rows / 4).clamp(2, 6)), look);
+            |is_stacked| heading(figure, is_stacked, (columns, (rows / 4).clamp(3, 6)), look);
         let needed = lanes.len() * usize::from(lane_height(figure)) + intervals.len();
         let body = |heading: &Heading| rows.saturating_sub(heading.rows + footer);
         let is_stacked = lanes.len() > 1 && needed <= body(&heading(true)).into();

@@ -18,7 +18,7 @@ const SPELLINGS: &[(&str, &str)] = &[
     ("ℓ", "l"), ("ᵀ", "^T"), ("\u{302}", "_hat"), ("\u{304}\u{305}", "_bar"), ("\u{303}", "_tilde"),
     ("ŷ", "y_hat"), ("ȳ", "y_bar"), ("â", "a_hat"), ("→", "->"), ("←", "<-"), ("⇒", "=>"),
     ("↑▴", "^"), ("↓▾", "v"), ("▸", ">"), ("◂", "<"), ("━", "="), ("└┬├┼╭╮╰╯", "+"), ("…", ".."),
-    ("⏎", "Enter"), ("✓", "ok"), ("✗", "x"), ("█", "#"),
+    ("⏎", "Enter"), ("✓", "ok"), ("✗", "x"), ("█", "#"), ("∓", "-/+"), ("⌊", "floor("), ("⌋", ")"),
 ];
 /// What the Linux console's font lacks.
 #[rustfmt::skip]
@@ -27,7 +27,8 @@ const CONSOLE: &[(&str, &str)] = &[
     ("╭", "┌"), ("╮", "┐"), ("╰", "└"), ("╯", "┘"), ("✓", "ok"), ("✗", "x"), ("−", "-"),
 ];
 /// Runs of raised and of lowered characters, each written after one sign.
-const SCRIPTS: [(char, &str); 2] = [('^', "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵏᵗʲᵐ"), ('_', "₀₁₂₃₄₅₆₇₈₉₊₋₍₎ₙₖₘₜₓᵢⱼ")];
+const SCRIPTS: [(char, &str); 2] =
+    [('^', "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵏᵗʲᵐᵘˣ"), ('_', "₀₁₂₃₄₅₆₇₈₉₊₋₍₎ₙₖₘₛₜₓᵢⱼ")];
 
 impl Look {
     /// One line that this terminal can show, and that cannot command it.
@@ -106,6 +107,11 @@ fn printable(letter: char) -> char {
         _ if letter.is_control() => '?',
         _ => letter,
     }
+}
+
+/// With a full stop, unless it is a question.
+pub fn sentence(text: &str) -> String {
+    format!("{text}{}", if text.ends_with('?') { "" } else { "." })
 }
 
 /// In terminal columns.

@@ -58,17 +58,17 @@ pub fn ticks(scale: &Scale, range: Range, room: Room, look: Look) -> Vec<Tick> {
 }
 
 /// A range a little wider than this one, whose ticks are a whole number of rows apart. Failing
-/// that, the same range with two ticks. If it `is_anchored`, its low end stays.
+/// that, a small plot has only two ticks. If it `is_anchored`, its low end stays.
 pub fn on_rows(
     scale: &Scale,
     range: Range,
     rows: u16,
     is_anchored: bool,
 ) -> Option<(Range, Vec<Tick>)> {
-    /// The least share of the rows that the range keeps.
-    const KEPT: f64 = 0.78;
+    /// The least share of the rows that the range keeps: if it can, and at all.
+    const KEPT: [f64; 2] = [0.9, 0.74];
     let (room, rows) = (Room::Rows(rows), f64::from(rows));
-    let widen = |ticks: &Vec<Tick>| {
+    let widen = |ticks: &Vec<Tick>, kept: f64| {
         let gap = ticks[1].at - ticks[0].at;
         let is_even = ticks.windows(2).all(|pair| (pair[1].at - pair[0].at - gap).abs() < 1e-6);
         let used = (gap * rows - 1e-3).floor() / gap;
@@ -78,7 +78,7 @@ pub fn on_rows(
         let at = |row: f64| range.0 + (row - below) / used * (range.1 - range.0);
         let moved = |tick: &Tick| Tick { at: (below + tick.at * used) / rows, ..tick.clone() };
         let ticks: Vec<_> = ticks.iter().map(moved).collect();
-        (is_even && used >= KEPT * rows && gap * used > 1.5).then(|| ((at(0.0), at(rows)), ticks))
+        (is_even && used >= kept * rows && gap * used > 1.5).then(|| ((at(0.0), at(rows)), ticks))
     };
     let [round, mut plain] = [ROUND, FAIRLY_ROUND].map(|digits| {
         let mut ladder = candidates(scale, range, digits);
@@ -90,12 +90,18 @@ pub fn on_rows(
         round.last().is_none_or(|ticks| ticks[ticks.len() - 1].at - ticks[0].at < 0.99)
     });
     let airy = round.iter().chain(&plain).filter(|ticks| room.holds(ticks, true));
-    (airy.chain(round.iter().rev()).chain(plain.iter().rev()).find_map(widen))
-        .or_else(|| Some((range, ends(round.last()?))))
+    let mut all = airy.clone().chain(round.iter().rev()).chain(plain.iter().rev());
+    let mut dense = airy.filter(|ticks| ticks.len() as f64 >= rows / 7.0);
+    (dense.find_map(|ticks| widen(ticks, KEPT[0])))
+        .or_else(|| all.find_map(|ticks| widen(ticks, KEPT[1])))
+        .or_else(|| Some((range, ends(round.last().filter(|_| rows < 8.0)?))))
 }
 
+/// Two ticks far apart, of which 0 is one if it is there.
 fn ends(ticks: &[Tick]) -> Vec<Tick> {
-    ticks.first().into_iter().chain(ticks.last()).cloned().collect()
+    let zero = ticks.iter().position(|tick| tick.label == "0").unwrap_or(0);
+    let side = if 2 * zero < ticks.len() { &ticks[zero..] } else { &ticks[..=zero] };
+    side.first().into_iter().chain(side.last()).cloned().collect()
 }
 
 /// Sets of round ticks within a range, the finest first.
@@ -125,6 +131,7 @@ type Digits = [f64; 3];
 const ROUND: Digits = [1.0, 2.0, 5.0];
 const FAIRLY_ROUND: Digits = [3.0, 4.0, 25.0];
 
+/// `least` is 1 for whole steps, and otherwise 0.
 fn round_steps((low, high): Range, least: f64, digits: Digits) -> Ladder {
     let first = libm::log10((high - low).max(least) / 4.0).floor() as i32 - 1;
     let steps = (first..first + 3).flat_map(|power| digits.map(|digit| (digit, power)));
@@ -133,7 +140,7 @@ fn round_steps((low, high): Range, least: f64, digits: Digits) -> Ladder {
         let (from, to) = ((low / step - 1e-9).ceil(), (high / step + 1e-9).floor());
         let values = (0..=(to - from) as i32).map(|index| (from + f64::from(index)) * step);
         let largest = low.abs().max(high.abs());
-        (step >= least && to - from <= 20.0)
+        ((least == 0.0 || step.fract() == 0.0) && to - from <= 20.0)
             .then(|| values.map(|value| (value, label(value, power, largest))).collect())
     };
     steps.filter_map(multiples).collect()

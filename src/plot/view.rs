@@ -74,7 +74,7 @@ fn corners(mark: &Mark) -> Vec<Point> {
     const FREE: f64 = f64::NAN;
     match mark {
         Mark::Line(points) | Mark::Dots(points) | Mark::Markers(points) => points.clone(),
-        Mark::Segments(segments) => segments.concat(),
+        Mark::Segments(segments) | Mark::Arrows(segments) => segments.concat(),
         Mark::Band(spans) | Mark::Trace(spans) => {
             spans.iter().flat_map(|span| [(span.x, span.low), (span.x, span.high)]).collect()
         }

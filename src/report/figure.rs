@@ -79,6 +79,8 @@ pub enum Mark {
     /// A few large points.
     Markers(Vec<Point>),
     Segments(Vec<[Point; 2]>),
+    /// Segments with a head at their second end.
+    Arrows(Vec<[Point; 2]>),
     /// A shaded band, by rising x.
     Band(Vec<Span>),
     /// A long series reduced to its least and greatest value around each x, drawn as a line.

@@ -45,7 +45,7 @@ fn number() -> impl Strategy<Value = f64> {
 
 fn mark() -> impl Strategy<Value = Mark> {
     let numbers = (prop::collection::vec(number(), 0..50), [number(), number()]);
-    (0..13, numbers, "\\PC{0,6}\x1b身").prop_map(|(kind, (values, [x, y]), text)| {
+    (0..14, numbers, "\\PC{0,6}\x1b身").prop_map(|(kind, (values, [x, y]), text)| {
         let points: Vec<_> = values.windows(2).map(|pair| (pair[0], pair[1])).collect();
         let spans = points.iter().map(|&(x, low)| Span { x, low, high: low + y }).collect();
         match kind {
@@ -61,6 +61,7 @@ fn mark() -> impl Strategy<Value = Mark> {
             9 => Mark::Horizontal(y),
             10 => Mark::Intervals(vec![Interval { name: text, ink: Ink::Alert, ends: (x, y) }]),
             11 => Mark::Label((x, y), text),
+            12 => Mark::Arrows(points.into_iter().map(|point| [point, (x, y)]).collect()),
             _ => Mark::Text(vec![text; 3]),
         }
     })

@@ -92,8 +92,14 @@ impl Canvas {
         let (ink, figure, look) = (layer.ink, projection.figure, self.look);
         match &layer.mark {
             Mark::Dots(points) if !is_lettered(figure, layer, look) => {
+                let size = self.dot_size(figure);
                 for point in projection.points(points) {
-                    self.dot(self.dot_at(point), ink, Pen::Scatter);
+                    let (x, y) = self.dot_at(point);
+                    for (across, up) in
+                        (0..size).flat_map(|across| (0..size).map(move |up| (across, up)))
+                    {
+                        self.dot((x - x % size + across, y - y % size + up), ink, Pen::Scatter);
+                    }
                 }
             }
             Mark::Dots(points) | Mark::Markers(points) => {
@@ -107,6 +113,13 @@ impl Canvas {
             }
             _ => strokes::draw(self, projection, layer),
         }
+    }
+
+    /// Single dots would be lost on a plot with many cells for each.
+    fn dot_size(&self, figure: &Figure) -> u16 {
+        let count =
+            |layer: &Layer| if let Mark::Dots(points) = &layer.mark { points.len() } else { 0 };
+        if 3 * figure.layers.iter().map(count).sum::<usize>() < self.spots.len() { 2 } else { 1 }
     }
 
     pub fn symbol(&mut self, (x, y): Point, symbol: char, ink: Ink) {
@@ -130,7 +143,7 @@ impl Canvas {
             (_, Pen::Edge) => *old,
             (Pen::Edge, _) => new,
             _ if old.ink == ink => both,
-            (Pen::Scatter, _) | (_, Pen::Scatter) => new,
+            (Pen::Scatter, _) | (_, Pen::Scatter | Pen::Level) => new,
             _ if old.ink == Ink::Muted => new,
             _ if matches!(old.ink, Ink::Series(_)) && !takes_turn(ink, column, row) => {
                 Dots { bits: both.bits, ..*old }

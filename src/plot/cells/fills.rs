@@ -3,10 +3,10 @@
 use ratatui::style::Color;
 
 use super::canvas::{Canvas, Pen, Spot};
-use crate::plot::Glyphs;
 use crate::plot::manner::is_backdrop;
 use crate::plot::projection::Projection;
 use crate::plot::ticks::share;
+use crate::plot::{Glyphs, Look};
 use crate::report::{Bars, Figure, Grid, Ink, Layer, Mark, Scale, Span};
 
 #[derive(Clone, Copy, Default)]
@@ -89,7 +89,7 @@ fn bar(canvas: &mut Canvas, projection: &Projection, column: u16, height: f64, i
         let rounding = if before == 0.0 { 0.8 } else { 0.5 };
         let eighths = (8.0 * (length.abs() - before) + rounding).clamp(0.0, 8.0) as u8;
         if before >= 0.0 && is_backdrop && (eighths >= 4 || before == 0.0) {
-            canvas.spot(column, row).fill = Fill::Shade(1, ink);
+            canvas.spot(column, row).fill = Fill::Shade(backdrop(canvas.look), ink);
         } else if before >= 0.0 && !is_backdrop && eighths > 0 {
             let color = canvas.look.color(ink);
             let fill = &mut canvas.spot(column, row).fill;
@@ -100,6 +100,11 @@ fn bar(canvas: &mut Canvas, projection: &Projection, column: u16, height: f64, i
             *fill = Fill::Bar(Bar { eighths, ink, pattern, color, hangs, behind });
         }
     }
+}
+
+/// The shade of bars that lie behind curves.
+pub fn backdrop(look: Look) -> u8 {
+    look.pick(1, 1, 2)
 }
 
 /// A band's shade. One that is named after another lies within it, and is darker.

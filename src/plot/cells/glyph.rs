@@ -3,7 +3,7 @@
 use ratatui::style::{Color, Style};
 
 use super::canvas::{Dots, Pen, Spot, is_lettered};
-use super::fills::{Bar, Fill, depth, pattern};
+use super::fills::{Bar, Fill, backdrop, depth, pattern};
 use super::strokes::pen_for;
 use crate::plot::manner::{is_backdrop, is_dashed, is_flagged, is_tagged};
 use crate::plot::{Colors, Glyphs, Look};
@@ -72,7 +72,7 @@ fn block(bar: Bar, look: Look) -> (char, Style) {
     let hanging = look.pick(" ▔▔▀▀▀███", "  ▀▀▀▀███", " ''\"\"\"###");
     match nth(if bar.hangs { hanging } else { rising }, eighths) {
         '█' | '#' => (solid, style),
-        _ if solid != '█' && look.glyphs != Glyphs::Ascii && eighths >= 4 => (solid, style),
+        _ if !matches!(solid, '█' | '#') && eighths >= look.pick(4, 4, 3) => (solid, style),
         part => (part, over),
     }
 }
@@ -112,7 +112,7 @@ pub fn swatch(figure: &Figure, layer: &Layer, look: Look) -> (String, Style) {
     let pen = pen_for(figure, layer, look, false);
     let level = drawn(0x44, pen);
     let pair = match layer.mark {
-        Mark::Bars(_) if is_backdrop(figure, ink) => [shade(1, look); 2],
+        Mark::Bars(_) if is_backdrop(figure, ink) => [shade(backdrop(look), look); 2],
         Mark::Bars(_) => [solid(pattern(figure, ink), look); 2],
         Mark::Band(_) => [shade(depth(figure, layer), look); 2],
         Mark::Density(_) => [shade(1, look), shade(3, look)],

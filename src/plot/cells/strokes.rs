@@ -11,7 +11,8 @@ pub fn draw(canvas: &mut Canvas, projection: &Projection, layer: &Layer) {
     let strokes = projection.strokes(&layer.mark);
     let rise: f64 = strokes.iter().map(|[from, to]| (to.1 - from.1).abs()).sum();
     let pen = pen_for(figure, layer, look, rise * f64::from(canvas.rows) > 2.0);
-    let is_slanted = look.glyphs == Glyphs::Ascii && matches!(layer.mark, Mark::Segments(_));
+    let is_slanted =
+        look.glyphs == Glyphs::Ascii && matches!(layer.mark, Mark::Segments(_) | Mark::Arrows(_));
     // A level has a dot in every cell, or it would cut teeth into a band. Where a dash takes its
     // whole cell from a bar, an upright one leaves every other cell to the bar.
     let period = match pen {
@@ -23,6 +24,15 @@ pub fn draw(canvas: &mut Canvas, projection: &Projection, layer: &Layer) {
         let ends = [canvas.dot_at(from), canvas.dot_at(to)];
         let (across, up) = (to.0 - from.0, to.1 - from.1);
         let slope = 2.0 * up * f64::from(canvas.rows) / (across * f64::from(canvas.columns));
+        if matches!(layer.mark, Mark::Arrows(_)) {
+            let heads = look.pick(['◀', '▶', '▼', '▲'], ['◄', '►', '▼', '▲'], ['<', '>', 'v', '^']);
+            let way = if slope.abs() < 0.7 {
+                usize::from(across > 0.0)
+            } else {
+                2 + usize::from(up > 0.0)
+            };
+            canvas.symbol(to, heads[way], ink);
+        }
         match slant(slope).filter(|_| is_slanted && pen == Pen::Line) {
             Some(letter) => {
                 let rows = (ends[0].1 / 4).abs_diff(ends[1].1 / 4);
@@ -47,17 +57,20 @@ pub fn draw(canvas: &mut Canvas, projection: &Projection, layer: &Layer) {
     marked.into_iter().for_each(|point| canvas.symbol(point, look.marker(ink), ink));
 }
 
-/// ASCII has too few kinds of stroke to tell lines apart, so it writes rivals in their symbols.
+/// ASCII has too few kinds of stroke to tell a line from a rival or a band, so it then writes the
+/// line in its symbol.
 pub fn pen_for(figure: &Figure, layer: &Layer, look: Look, climbs: bool) -> Pen {
     let (is_ascii, marker) = (look.glyphs == Glyphs::Ascii, Pen::Letter(look.marker(layer.ink)));
+    let is_band = |layer: &Layer| matches!(layer.mark, Mark::Band(_));
     match (&layer.mark, layer.ink) {
         (Mark::Horizontal(_), Ink::Exact) => Pen::Level,
         (Mark::Vertical(_), Ink::Muted) if is_ascii => Pen::Letter(':'),
         (Mark::Line(_) | Mark::Trace(_) | Mark::Horizontal(_), Ink::Muted) if is_ascii => marker,
         (Mark::Vertical(_), _) if is_ascii => Pen::Letter('|'),
-        (Mark::Trace(_), ink) if is_ascii => Pen::Body(look.marker(ink)),
         (_, Ink::Exact | Ink::Alert) if is_ascii => marker,
         _ if is_ascii && is_tagged(figure, layer, look) => marker,
+        (Mark::Trace(_), ink) if is_ascii => Pen::Body(look.marker(ink)),
+        (Mark::Line(_), _) if is_ascii && figure.layers.iter().any(is_band) => marker,
         (Mark::Line(_), _) if climbs => Pen::Curve,
         _ => Pen::Line,
     }

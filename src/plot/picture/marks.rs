@@ -66,8 +66,12 @@ pub fn draw(group: &mut Group, projection: &Projection, layers: &[&Layer], windo
             }
             mark => {
                 let strokes = projection.strokes(mark);
-                let pixels = strokes.iter().map(|ends| ends.map(|end| window.place(end)));
-                group.append(stroke(&pixels.collect::<Vec<_>>(), layer));
+                let mut pixels: Vec<_> =
+                    strokes.iter().map(|ends| ends.map(|end| window.place(end))).collect();
+                if matches!(mark, Mark::Arrows(_)) {
+                    pixels.extend(pixels.clone().into_iter().flat_map(barbs));
+                }
+                group.append(stroke(&pixels, layer));
                 if is_tagged(projection.figure, layer, PAPER) {
                     tags(&strokes, ink)
                         .into_iter()
@@ -92,6 +96,12 @@ pub fn swatch(group: &mut Group, figure: &Figure, layer: &Layer, (x, y): Point) 
     if is_tagged(figure, layer, PAPER) {
         marker(group, middle, ink);
     }
+}
+
+fn barbs([from, to]: [Point; 2]) -> [[Point; 2]; 2] {
+    let angle = libm::atan2(from.1 - to.1, from.0 - to.0);
+    [angle - 0.4, angle + 0.4]
+        .map(|way| [to, (to.0 + 11.0 * libm::cos(way), to.1 + 11.0 * libm::sin(way))])
 }
 
 fn command(letter: char, (x, y): Point) -> String {

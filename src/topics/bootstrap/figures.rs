@@ -142,7 +142,7 @@ fn stems(subject: &Subject, column: usize, counts: &[Vec<u32>]) -> Figure {
     let name = |sample: usize| subject.samples[sample].columns[column].0.as_str();
     let highest = counts.iter().flatten().fold(HIGHEST, |highest, &times| highest.max(times));
     let y = Axis::new("times", Scale::Whole).between(0.0, highest.into());
-    let x = Axis::linear(if counts.len() == 1 { name(0) } else { "" });
+    let x = Axis::linear(if counts.len() == 1 { name(0) } else { "value" });
     let mut figure = Figure::new("Times each row is drawn", x, y);
     for (sample, counts) in counts.iter().enumerate().take(6) {
         let values = &subject.columns[sample][column];

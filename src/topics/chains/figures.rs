@@ -65,9 +65,10 @@ pub fn traces(draws: &dyn Draws, parameter: usize) -> Figure {
 }
 
 /// Whether the chains start further apart than their first steps are long. One plot then shows
-/// whether they meet, which lanes would hide.
+/// whether they meet, which lanes would hide, unless they are long and each has been nearly everywhere.
 fn start_apart(draws: &dyn Draws, parameter: usize) -> bool {
     const LOOKED_AT: usize = 200;
+    const LONG: usize = 1000;
     let opening = |chain| match draws.kept(parameter, chain) {
         [] => draws.warmup(parameter, chain),
         kept => kept,
@@ -75,6 +76,13 @@ fn start_apart(draws: &dyn Draws, parameter: usize) -> bool {
     let openings = (0..draws.chains().min(MAX_CHAINS)).map(opening);
     let starts = openings.clone().filter_map(|chain| chain.first().copied());
     let (low, high) = extent(starts);
+    let reach =
+        |chain: &[f64]| extent(chain.iter().copied().step_by(chain.len().div_ceil(LONG).max(1)));
+    let reaches: Vec<_> = openings.clone().map(reach).collect();
+    let (least, most) = extent(reaches.iter().flat_map(|&(from, to)| [from, to]));
+    if draws.length() > LONG && reaches.iter().all(|(from, to)| 2.0 * (to - from) > most - least) {
+        return false;
+    }
     let mut steps = openings.flat_map(|chain| chain.windows(2).take(LOOKED_AT));
     steps.all(|step| 2.0 * (step[1] - step[0]).abs() < high - low)
 }

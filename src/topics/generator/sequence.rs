@@ -91,7 +91,7 @@ impl Sequence {
         let (scale, range) = (self.design.scaling(), self.design.range());
         let width = (range - 1).to_string().len();
         let rule = self.design.rule("x").replace(" × ", "");
-        let mut lines = vec![format!("x ← {rule}, from x = {}", self.seed), String::new()];
+        let mut lines = vec![format!("x ← {rule}, from seed {}", self.seed), String::new()];
         if width <= 2 {
             let room = self.total.min(6 * ABREAST as u64);
             let mut numbers: Vec<_> =

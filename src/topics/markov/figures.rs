@@ -37,17 +37,16 @@ fn graph(chain: &Chain, walker: &Walker) -> Figure {
     let moves = (0..states).flat_map(|from| (0..states).map(move |to| (from, to)));
     let possible = moves.filter(|&(from, to)| from != to && chain.transitions.0[from][to] > 0.0);
     let possible: Vec<_> = possible.collect();
-    let arrows = possible.iter().flat_map(|&(from, to)| arrow(place(from), place(to))).collect();
+    let arrows = possible.iter().map(|&(from, to)| arrow(place(from), place(to))).collect();
     let axis = |along: fn(Point) -> f64, margin: f64| {
         let (low, high) = extent((0..states).map(|state| along(place(state))));
         Axis::hidden().between(low - margin, high + margin)
     };
     let mut figure = Figure::new("The walker", axis(|at| at.0, 0.4), axis(|at| at.1, 0.2))
-        .with(Ink::Muted, Mark::Segments(arrows));
+        .with(Ink::Muted, Mark::Arrows(arrows));
     for &(from, to) in possible.iter().filter(|_| possible.len() <= LABELLED) {
         // Each chance stands by the head of its arrow.
-        let ([[tail, head], ..], chance) =
-            (arrow(place(from), place(to)), chain.transitions.0[from][to]);
+        let ([tail, head], chance) = (arrow(place(from), place(to)), chain.transitions.0[from][to]);
         let at = (0.28 * tail.0 + 0.72 * head.0, 0.28 * tail.1 + 0.72 * head.1);
         figure = figure.with(Ink::Series(0), Mark::Label(at, significant(chance, 2)));
     }
@@ -55,8 +54,7 @@ fn graph(chain: &Chain, walker: &Walker) -> Figure {
         let draw = chain.draw(from, uniform);
         if draw.proposed != from {
             let ink = if draw.is_accepted { Ink::Accent } else { Ink::Alert };
-            figure =
-                figure.with(ink, Mark::Segments(arrow(place(from), place(draw.proposed)).to_vec()));
+            figure = figure.with(ink, Mark::Arrows(vec![arrow(place(from), place(draw.proposed))]));
         }
     }
     (0..states).fold(figure, |figure, state| {
@@ -69,16 +67,12 @@ fn graph(chain: &Chain, walker: &Walker) -> Figure {
     })
 }
 
-/// A shaft that stops short of both states, and two barbs.
-fn arrow(from: Point, to: Point) -> [[Point; 2]; 3] {
+/// It stops short of both states.
+fn arrow(from: Point, to: Point) -> [Point; 2] {
     let length = libm::hypot(to.0 - from.0, to.1 - from.1);
     let (dx, dy) = ((to.0 - from.0) / length, (to.1 - from.1) / length);
-    let at = |along: f64, across: f64| {
-        (from.0 + along * dx - across * dy, from.1 + along * dy + across * dx)
-    };
-    let gap = (0.2 + 0.25 * dx.abs()).min(length / 4.0);
-    let (tip, barb) = (at(length - gap, 0.0), |side| at(length - gap - 0.22, side));
-    [[at(gap, 0.0), tip], [barb(0.11), tip], [barb(-0.11), tip]]
+    let gap = (0.2 + 0.3 * dx.abs()).min(length / 4.0);
+    [gap, length - gap].map(|along| (from.0 + along * dx, from.1 + along * dy))
 }
 
 fn state_axis(chain: &Chain) -> Axis {

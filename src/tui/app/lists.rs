@@ -4,6 +4,7 @@ use super::leftovers::example_of;
 use super::{App, Dialog};
 use crate::engine::{Kind, Run, Setting, Settings};
 use crate::lesson::Lesson;
+use crate::plot::text::sentence;
 
 pub struct List {
     pub title: &'static str,
@@ -72,7 +73,7 @@ impl App {
                     Ok(settings) => self.tab.load(Run { topic, settings, seed }),
                     Err(error) => return self.complain(error.message),
                 }
-                example.into_iter().for_each(|example| self.say(format!("{}.", example.about)));
+                example.into_iter().for_each(|example| self.say(sentence(example.about)));
             }
             Items::Choices(name) => {
                 let chosen = ticked.filter(|ticked| !ticked.is_empty()).unwrap_or(vec![cursor]);

@@ -56,7 +56,7 @@ fn details(app: &App, pen: &Pen, room: u16) -> Vec<Line<'static>> {
     let mut parts = vec![
         pen.wrapped(&report.summary, room, BOLD),
         notes(report, pen, room),
-        results::lines(&app.tab, pen, room.min(50), false),
+        results::lines(&app.tab, pen, room.min(50)),
     ];
     for table in &report.tables {
         let rows = app.tab.rows(table).0;

@@ -137,6 +137,8 @@ fn shelve(
                 let spare = area.height.saturating_sub(20);
                 let least =
                     if left == figures { least.max(10) + spare / 4 } else { least + spare / 7 };
+                // One that was called up from further down is what the user wants to see.
+                let least = if index >= shown.len() { least.max(12) } else { least };
                 shelves[open].panes.push(index);
                 shelves[open].least = shelves[open].least.max(least);
                 left -= 1;

@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 use super::pen::{BOLD, Pen, below};
 use super::{ghost, pages};
 use crate::plot::sparkline;
-use crate::plot::text::{pad, width};
+use crate::plot::text::{pad, sentence, width};
 use crate::report::{Entry, Ink, Row, number};
 use crate::tui::app::leftovers::example_of;
 use crate::tui::app::tab::Tab;
@@ -16,16 +16,14 @@ const NAME: usize = 12;
 
 /// The rows that the results ask for, of a column that they share with the settings.
 pub fn height(tab: &Tab, pen: &Pen, column: Rect) -> u16 {
-    let wanted = lines(tab, pen, column.width, column.height > 30).len() as u16 + 1;
+    let wanted = lines(tab, pen, column.width).len() as u16 + 1;
     if wanted == 1 { 0 } else { wanted.min(column.height * 11 / 20) }
 }
 
 /// Returns whether there was room for the notes too.
 pub fn draw(tab: &Tab, pen: &mut Pen, area: Rect, is_lesson: bool) -> bool {
     let room = usize::from(area.height.saturating_sub(1));
-    let mut lines = Some(self::lines(tab, pen, area.width, true))
-        .filter(|roomy| roomy.len() <= room)
-        .unwrap_or_else(|| self::lines(tab, pen, area.width, false));
+    let mut lines = lines(tab, pen, area.width);
     if !lines.is_empty() {
         pen.heading(area, "Results", if lines.len() > room { "n: more" } else { "" });
         lines.push(Line::default());
@@ -56,20 +54,21 @@ pub fn draw(tab: &Tab, pen: &mut Pen, area: Rect, is_lesson: bool) -> bool {
 fn about(tab: &Tab, pen: &mut Pen, area: Rect) {
     let topic = tab.run.topic;
     let text = example_of(&tab.run).map_or(topic.about, |index| topic.examples[index].about);
-    let lines = pen.wrapped(&format!("{text}."), area.width, pen.look.style(Ink::Plain));
+    let lines = pen.wrapped(&sentence(text), area.width, pen.look.style(Ink::Plain));
     if let Some(spare) = area.height.checked_sub(lines.len() as u16 + 2) {
         pen.heading(below(area, spare), "About", "i: the idea");
         pen.lines(below(area, spare + 1), lines);
     }
 }
 
-/// With `is_roomy`, a sparkline that has no room beside its number gets a row of its own.
-pub fn lines(tab: &Tab, pen: &Pen, room: u16, is_roomy: bool) -> Vec<Line<'static>> {
+pub fn lines(tab: &Tab, pen: &Pen, room: u16) -> Vec<Line<'static>> {
     let entries = tab.report().iter().flat_map(|report| &report.results).collect::<Vec<_>>();
     let labelled =
         entries.iter().filter_map(|entry| Some((pen.look.text(entry.label.as_ref()?), *entry)));
     let labelled: Vec<_> = labelled.collect();
     let names = labelled.iter().map(|(label, _)| width(label)).max().unwrap_or(0).clamp(7, NAME);
+    let cells = main_cells(tab, names);
+    let names = cells.iter().map(|cell| width(&cell.0).min(NAME)).fold(names, usize::max);
     let row = |name: &str, text: &str, name_ink, style| {
         let text = pen.look.text(text);
         let text =
@@ -81,9 +80,8 @@ pub fn lines(tab: &Tab, pen: &Pen, room: u16, is_roomy: bool) -> Vec<Line<'stati
         line if line.width() <= room.into() => vec![line],
         _ => [vec![label.to_owned().into()], pen.wrapped(text, room, BOLD)].concat(),
     };
-    let cells = main_cells(tab, names).into_iter();
     let mut lines: Vec<_> =
-        cells.flat_map(|(name, text)| named(&pen.look.fit(&name, NAME), &text)).collect();
+        cells.iter().flat_map(|(name, text)| named(&pen.look.fit(name, NAME), text)).collect();
     for (label, entry) in labelled {
         let mut rows = named(&label, &entry.text());
         let plain = pen.look.style(Ink::Plain);
@@ -91,7 +89,7 @@ pub fn lines(tab: &Tab, pen: &Pen, room: u16, is_roomy: bool) -> Vec<Line<'stati
         let pinned = tab.ghost.iter().flat_map(|ghost| &ghost.snapshot.report.results);
         let pinned = pinned.filter(|other| other.key == entry.key && other.text() != entry.text());
         rows.extend(pinned.map(|other| row(" pinned", &other.text(), Ink::Muted, plain)));
-        add_sparkline(&mut rows, entry, pen, room.into(), is_roomy);
+        add_sparkline(&mut rows, entry, pen, room.into());
         lines.extend(rows);
     }
     lines
@@ -139,20 +137,12 @@ fn exact(entry: &Entry) -> Option<String> {
     })
 }
 
-fn add_sparkline(rows: &mut Vec<Line>, entry: &Entry, pen: &Pen, room: usize, is_roomy: bool) {
-    if entry.trend.len() < 3 {
-        return;
-    }
-    const SHORTEST: usize = 5;
+fn add_sparkline(rows: &mut [Line], entry: &Entry, pen: &Pen, room: usize) {
+    const SHORTEST: usize = 4;
     // An exact value keeps its length as the run goes on, so a sparkline beside it holds still.
-    let place = match rows.iter().take(2).rposition(|line| line.width() + SHORTEST < room) {
-        Some(index) => index,
-        None if is_roomy => rows.len(),
-        None => return,
-    };
-    rows.resize(rows.len().max(place + 1), Line::default());
-    let length = (room / 4).clamp(6, 12).min(room.saturating_sub(rows[place].width() + 1));
-    let line = &mut rows[place];
+    let line = rows.iter_mut().take(2).rfind(|line| line.width() + SHORTEST < room);
+    let Some(line) = line.filter(|_| entry.trend.len() > 2) else { return };
+    let length = (room / 4).clamp(6, 12).min(room.saturating_sub(line.width() + 1));
     line.push_span(Span::raw(" ".repeat(room.saturating_sub(length + line.width()))));
     line.push_span(pen.inked(sparkline(&entry.trend, length, pen.look), Ink::Series(0)));
 }

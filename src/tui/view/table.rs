@@ -70,10 +70,12 @@ pub fn lines(table: &Table, rows: &[&Row], pen: &Pen, room: u16) -> Vec<Line<'st
     let mut lines = vec![Line::from(Span::styled(heading, BOLD))];
     lines.extend(names.iter().map(|(name, ink)| Line::from(pen.inked(pad(name, used), *ink))));
 
-    // An interval is no use without its second end, so the ± signs give up their spaces for it.
-    let [airy, tight] =
-        [" ± ", "±"].map(|sign| columns(table, rows, pen, sign, room.saturating_sub(used)));
-    let columns = if airy.len() < tight.len().min(2) { tight } else { airy };
+    // An interval is no use without its second end, so the ± signs give up their spaces for it,
+    // and then the errors themselves.
+    let layouts = [Some(" ± "), Some("±"), None]
+        .map(|sign| columns(table, rows, pen, sign, room.saturating_sub(used)));
+    let columns =
+        layouts.into_iter().rev().max_by_key(|columns| columns.len().min(2)).unwrap_or_default();
     used += columns.iter().map(|column| column.0 + 2).sum::<usize>();
     let air = 2 + (room.saturating_sub(used) / columns.len().max(1)).min(3);
     for (widest, cells) in columns {
@@ -94,15 +96,22 @@ fn columns(
     table: &Table,
     rows: &[&Row],
     pen: &Pen,
-    sign: &str,
+    sign: Option<&str>,
     mut room: usize,
 ) -> Vec<(usize, Vec<String>)> {
     let mut columns = Vec::new();
     for column in &table.columns {
         let Some(label) = &column.label else { continue };
-        let cells =
-            rows.iter().map(|row| pen.look.fit(&table.text(row, column).replace(" ± ", sign), 30));
-        let cells = aligned(cells.collect(), &pen.look.text(sign));
+        let cell = |row: &&Row| {
+            let text = table.text(row, column);
+            let text = match (text.split_once(" ± "), sign) {
+                // An exponent after the error belongs to both numbers.
+                (Some((value, _)), None) if !value.starts_with('(') => value.to_owned(),
+                _ => text.replace(" ± ", sign.unwrap_or("±")),
+            };
+            pen.look.fit(&text, 30)
+        };
+        let cells = aligned(rows.iter().map(cell).collect(), &pen.look.text(sign.unwrap_or("±")));
         let cells: Vec<_> = std::iter::once(pen.look.text(label)).chain(cells).collect();
         let widest = cells.iter().map(|cell| width(cell)).max().unwrap_or(0);
         if widest + 2 > room && !columns.is_empty() {
