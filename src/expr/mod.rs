@@ -38,6 +38,7 @@ mod outcomes;
 mod parse;
 mod program;
 mod simplify;
+mod specialise;
 mod syntax;
 
 pub use compile::{Compiler, LawNode, Term, built_in_names, is_constant};

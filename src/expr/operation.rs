@@ -44,7 +44,12 @@ impl Op {
             self,
             Self::Reduce(
                 Statistic::Quantile | Statistic::TrimmedMean | Statistic::Ks | Statistic::Kendall
-            ) | Self::Transform(Transform::Sort | Transform::Rank | Transform::Eigenvalues)
+            ) | Self::Transform(
+                Transform::Sort
+                    | Transform::Rank
+                    | Transform::FirstRanks(_)
+                    | Transform::Eigenvalues
+            )
         )
     }
 }
@@ -87,29 +92,9 @@ pub enum Unary {
     RoughLnGamma,
     /// The value itself if it is in the domain, and otherwise NaN.
     Within(Domain),
-    /// A function with no vector form, by its position in [`LIBRARY`].
+    /// A function that only has to be computed, by its position in the machine's `LIBRARY`.
     Library(usize),
 }
-
-type Function = (&'static str, fn(f64) -> f64);
-
-pub const LIBRARY: &[Function] = &[
-    ("expm1", libm::expm1),
-    ("log2", libm::log2),
-    ("log10", libm::log10),
-    ("tan", libm::tan),
-    ("asin", libm::asin),
-    ("acos", libm::acos),
-    ("atan", libm::atan),
-    ("sinh", libm::sinh),
-    ("cosh", libm::cosh),
-    ("tanh", libm::tanh),
-    ("asinh", libm::asinh),
-    ("acosh", libm::acosh),
-    ("atanh", libm::atanh),
-    ("lgamma", crate::math::special::ln_gamma),
-    ("gamma", libm::tgamma),
-];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Binary {
@@ -181,6 +166,8 @@ pub enum Transform {
     /// NaN anywhere makes every value NaN, as for `Rank`.
     Sort,
     Rank,
+    /// What a program makes of `Rank` when only so many of the first ranks are used.
+    FirstRanks(usize),
     Cumsum,
     /// Of a symmetric matrix, largest first.
     Eigenvalues,

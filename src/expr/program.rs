@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use super::graph::{Graph, Id, Node};
+use super::graph::{Graph, Id};
 use super::machine::TILE;
-use super::operation::{LawFunction, Op, Shared};
-use crate::math::tabulated::Tabulated;
-use crate::random::family::FAMILIES;
+use super::operation::Op;
+use super::specialise::{rows_used, specialised};
 
 /// Cheap to clone.
 #[derive(Clone, Debug)]
@@ -58,21 +57,6 @@ impl Plan {
     }
 }
 
-/// The quick form of a CDF or quantile function of a fixed, continuous law. The uniform's are exact as
-/// they are.
-fn tabulated(graph: &Graph, node: &Node) -> Option<Op> {
-    let Op::Law(function @ (LawFunction::Cdf(_) | LawFunction::Quantile(_)), family) = node.op
-    else {
-        return None;
-    };
-    let family =
-        Some(&FAMILIES[family]).filter(|family| !family.discrete && family.name != "uniform")?;
-    let parameters: Vec<f64> =
-        node.args[1..].iter().map(|&id| graph.as_number(id)).collect::<Option<_>>()?;
-    let table = Tabulated::new(move |x| function.of(family, x, &parameters));
-    Some(Op::Tabulated(Shared(Arc::new(table))))
-}
-
 impl Program {
     /// The outputs have fixed lengths.
     pub fn new(graph: &Graph, outputs: &[Id]) -> Self {
@@ -88,6 +72,8 @@ impl Program {
         for &id in ids.iter().filter(|&&id| !is_input(id)) {
             graph.needs(id).for_each(|need| last_user[need.index()] = Some(id));
         }
+
+        let used = rows_used(graph, ids.iter().copied().filter(|&id| !is_input(id)), outputs);
 
         let (mut plan, mut free) = (Plan::default(), Vec::<usize>::new());
         let mut slots = vec![Slot::Constant(0); needed.len()];
@@ -113,7 +99,7 @@ impl Program {
                 Argument { slot: slots[arg.index()], count }
             };
             plan.steps.push(Step {
-                op: tabulated(graph, node).unwrap_or_else(|| node.op.clone()),
+                op: specialised(graph, node, used[id.index()]),
                 args: node.args.iter().map(argument).collect(),
                 out,
             });

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::{CONSTANTS, Compiler, Value, law_functions, laws, statistics};
 use crate::error::{Result, suggestion};
 use crate::expr::graph::Id;
-use crate::expr::operation::{Binary, LIBRARY, Statistic, Transform, Unary, Variate};
+use crate::expr::machine::LIBRARY;
+use crate::expr::operation::{Binary, Op, Statistic, Transform, Unary, Variate};
 use crate::expr::syntax::{Argument, Name};
 use crate::refuse;
 
@@ -32,7 +33,7 @@ const FUNCTIONS: &[(&str, &str, Definition)] = &[
     ("sqrt", "x", Definition::Unary(Unary::Sqrt)),
     ("exp", "x", Definition::Unary(Unary::Exp)),
     ("ln", "x", Definition::Unary(Unary::Ln)),
-    ("log", "x, base = 0", Formula("ifelse(base == 0, ln(x), ln(x) / ln(base))")),
+    ("log", "x, base = 0", Code(logarithm)),
     ("log1p", "x", Definition::Unary(Unary::Ln1p)),
     ("sin", "x", Definition::Unary(Unary::Sin)),
     ("cos", "x", Definition::Unary(Unary::Cos)),
@@ -175,6 +176,20 @@ fn if_else(compiler: &mut Compiler, args: &[Value]) -> Result<Value> {
     compiler.common_shape(&[test, yes, no])?;
     let id = compiler.graph.select(test, yes, no);
     Ok(if are_logical(&args[1..]) { Value::logical(id) } else { Value::numeric(id) })
+}
+
+/// As in R, it is exact at the powers of 2 and of 10.
+fn logarithm(compiler: &mut Compiler, args: &[Value]) -> Result<Value> {
+    let names = [("x", args[0].id()), ("base", args[1].id())];
+    let function = match compiler.graph.as_number(args[1].id()) {
+        Some(2.0) => "log2",
+        Some(10.0) => "log10",
+        _ => return compiler.expand("ifelse(base == 0, ln(x), ln(x) / ln(base))", &names),
+    };
+    let mut of =
+        |name| compiler.expand(&format!("{function}({name})"), &names).map(|value| value.id());
+    let parts = [of("x")?, of("base")?];
+    Ok(Value::numeric(compiler.graph.elementwise(Op::Binary(Binary::Divide), &parts)))
 }
 
 fn log_beta(compiler: &mut Compiler, args: &[Value]) -> Result<Value> {

@@ -2,20 +2,23 @@
 
 mod draw;
 mod elementwise;
+mod library;
 mod operand;
 mod quad;
 mod reduce;
 mod route;
+mod rows;
 mod tiles;
 mod transform;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use self::elementwise::Rows;
+pub(super) use self::library::LIBRARY;
 use self::operand::{Operand, Scratch};
 pub use self::quad::{QUAD, Quad};
 use self::route::{Route, Source};
+use self::rows::Rows;
 pub use self::tiles::TILE;
 use super::graph::Id;
 use super::operation::Op;
@@ -237,7 +240,7 @@ fn apply(
         (Op::Reduce(statistic), _) => reduce::apply(*statistic, args, out, scratch),
         (Op::Transform(transform), _) => transform::apply(transform, args, out, lanes, scratch),
         (Op::Draw(variate), Some(stream)) => draw::fill(variate, args, out, lanes, stream, scratch),
-        _ => elementwise::apply(op, args, out, lanes),
+        _ => rows::apply(op, args, out, lanes),
     }
 }
 

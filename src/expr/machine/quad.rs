@@ -4,9 +4,9 @@
 //! register is one vector, each operation is a few instructions, and the caller's loop over steps
 //! stays inside one `vectorized!`.
 
-use super::elementwise::{self, binary, select, unary};
+use super::elementwise::{binary, select, unary};
 use super::operand::{Operand, Scratch};
-use super::{draw, transform};
+use super::{draw, rows, transform};
 
 use crate::expr::operation::{Binary, Op, Transform, Unary};
 use crate::expr::program::{Program, Slot};
@@ -191,6 +191,6 @@ fn other(
             }
             transform::apply(gather, &operands[..2], out, QUAD, &mut Scratch::default());
         }
-        op => elementwise::apply(op, &operands[..step.args.len()], out, QUAD),
+        op => rows::apply(op, &operands[..step.args.len()], out, QUAD),
     }
 }

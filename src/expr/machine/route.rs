@@ -1,7 +1,7 @@
 //! How each step runs, settled once for a machine. A chain runs its program millions of times on a few
 //! values, so the commonest steps skip all that a general one needs.
 
-use super::elementwise::Simple;
+use super::rows::Simple;
 use crate::expr::program::{Plan, Slot, Step};
 
 #[derive(Clone, Copy, Debug)]

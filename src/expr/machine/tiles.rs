@@ -276,8 +276,12 @@ pub fn transform(
     out: &mut [f64],
     scratch: &mut Scratch,
 ) -> bool {
-    let has_form = matches!(transform, Transform::Sort | Transform::Cumsum)
-        || *transform == Transform::Rank && x.rows <= MAX_RANKED;
+    let (has_form, rows) = match *transform {
+        Transform::Sort | Transform::Cumsum => (true, x.rows),
+        Transform::Rank => (x.rows <= MAX_RANKED, x.rows),
+        Transform::FirstRanks(rows) => (rows <= MAX_RANKED, rows),
+        _ => (false, 0),
+    };
     if !has_form || !is_tiled(x) || x.counts.is_some() {
         return false;
     }
@@ -286,10 +290,10 @@ pub fn transform(
         let column = Column::new(x, tile);
         let column = if *transform == Transform::Sort { column.sorted(scratch) } else { column };
         let (lowest, mut value) = (column.fold(f64::INFINITY, least), [0.0; TILE]);
-        for row in 0..x.rows {
+        for row in 0..rows {
             value = match transform {
                 Transform::Cumsum => pairs(value, column.row(row), |sum, x| sum + x),
-                Transform::Rank => {
+                Transform::Rank | Transform::FirstRanks(_) => {
                     let below = column.sum_with(column.row(row), |other, x| {
                         (if other < x { 0.5 } else { 0.0 }) + if other <= x { 0.5 } else { 0.0 }
                     });

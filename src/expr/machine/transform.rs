@@ -32,6 +32,16 @@ pub fn apply(
                     .for_each(|(lane, value)| *value = pick(&args[0], row as f64 + 1.0, lane));
             }
         }
+        Transform::Gather
+            if args[0].lanes == 1 && args[0].counts.is_none() && args[1].lanes == lanes =>
+        {
+            // A position under 1, or NaN, wraps past the end.
+            let value =
+                |position: f64| args[0].values.get((position as i64 as usize).wrapping_sub(1));
+            for (slot, &position) in out.iter_mut().zip(args[1].values) {
+                *slot = value(position).copied().unwrap_or(f64::NAN);
+            }
+        }
         Transform::Gather => {
             for (row, out) in rows.enumerate() {
                 out.iter_mut()
@@ -95,7 +105,7 @@ fn of_lane<'a>(
         Transform::Cumsum => accumulate(x),
         _ if has_nan(x) => x.clear(),
         Transform::Sort => order::sort(x),
-        Transform::Rank => {
+        Transform::Rank | Transform::FirstRanks(_) => {
             other.resize(x.len(), 0.0);
             ranks::rank(x, other);
             return other;

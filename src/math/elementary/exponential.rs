@@ -1,10 +1,10 @@
-//! Powers of e and of 2.
+//! Powers of e and of 2, and what is made from them.
 
 use std::f64::consts::{LN_2, LOG2_E};
 
 use fearless_simd::{Simd, f64x8, prelude::*, u64x8};
 
-use super::{ROUND, polynomial};
+use super::{ROUND, Split, polynomial};
 
 /// ln 2 − `LN_2`.
 const LN_2_REST: f64 = 2.319_046_813_846_299_6e-17;
@@ -20,9 +20,9 @@ fn reduce(x: f64) -> (u64, f64) {
     (rounded.to_bits(), k.mul_add(-LN_2_REST, k.mul_add(-LN_2, x)))
 }
 
-/// eʳ for |r| ≤ ln 2 / 2. Even and odd terms run side by side, to halve the latency.
+/// (eʳ − 1 − r)/r² for |r| ≤ ln 2 / 2. Even and odd terms run side by side, to halve the latency.
 #[inline(always)]
-fn exp_reduced(r: f64) -> f64 {
+fn exp_tail(r: f64) -> f64 {
     const EVEN: [f64; 5] = [
         0.500_000_000_000_000_1,
         0.041_666_666_666_623_824,
@@ -37,8 +37,12 @@ fn exp_reduced(r: f64) -> f64 {
         2.755_726_827_690_569_6e-6,
         2.510_047_250_569_499_6e-8,
     ];
-    let tail = polynomial(r * r, ODD).mul_add(r, polynomial(r * r, EVEN));
-    (r * r).mul_add(tail, r) + 1.0
+    polynomial(r * r, ODD).mul_add(r, polynomial(r * r, EVEN))
+}
+
+#[inline(always)]
+fn exp_reduced(r: f64) -> f64 {
+    (r * r).mul_add(exp_tail(r), r) + 1.0
 }
 
 /// e^(x + rest), for a `rest` under the last place of x.
@@ -80,6 +84,39 @@ pub fn fill_exp(values: &[f64], out: &mut [f64]) {
             *result = exp(x);
         }
     }
+}
+
+/// eˣ − 1 as (2ᵏ − 1 + 2ᵏr) + 2ᵏ(eʳ − 1 − r), for |x| ≤ 40.
+#[inline(always)]
+fn exp_m1_in_two_parts(x: f64) -> Split {
+    let (biased, r) = reduce(x);
+    let (k, scale) = (
+        f64::from_bits(biased) - (ROUND + BIAS as f64),
+        f64::from_bits(biased.wrapping_sub(BIAS / 2) << 52),
+    );
+    let rest = k.mul_add(-LN_2_REST, k.mul_add(-LN_2, x) - r);
+    let large = scale.mul_add(r, scale - 1.0);
+    let lost = scale.mul_add(r, (scale - 1.0) - large);
+    (large, scale.mul_add((r * r).mul_add(exp_tail(r), rest), lost))
+}
+
+/// eˣ − 1.
+#[inline(always)]
+pub fn exp_m1(x: f64) -> f64 {
+    let (large, small) = exp_m1_in_two_parts(x);
+    if x.abs() < 36.0 { (large + small).copysign(x) } else { exp(x) - 1.0 }
+}
+
+/// e/(e + 2) with e = e^2|x| − 1, corrected for the rounding of both.
+#[inline(always)]
+pub fn tanh(x: f64) -> f64 {
+    let (large, small) = exp_m1_in_two_parts(if x.abs() > 20.0 { 40.0 } else { 2.0 * x.abs() });
+    let e = large + small;
+    let (inverse, e_rest) = (1.0 / (e + 2.0), (large - e) + small);
+    let ratio = e * inverse;
+    let excess = (-ratio).mul_add(e, e) - 2.0 * ratio;
+    let excess = if e < 2.0 { (-ratio).mul_add(e, (-2f64).mul_add(ratio, e)) } else { excess };
+    (e_rest.mul_add(1.0 - ratio, excess)).mul_add(inverse, ratio).copysign(x)
 }
 
 /// 2ˣ for x ≤ 0, in half the work of [`exp`], and 0 under 2⁻⁸⁰⁰. The vectors are explicit so that

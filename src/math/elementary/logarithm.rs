@@ -1,12 +1,11 @@
-//! Logarithms, and the powers that are made from them.
+//! Logarithms.
 
-use std::f64::consts::FRAC_1_SQRT_2;
+use std::f64::consts::{FRAC_1_SQRT_2, LOG2_E, LOG10_E};
 
-use super::exponential::exp_of_sum;
-use super::{ROUND, polynomial};
+use super::{ROUND, Split, polynomial};
 
 /// ln 2 in two parts, the first so short that its product with an exponent is exact.
-const LN_2_SPLIT: (f64, f64) = (0.693_147_180_369_123_8, 1.908_214_929_270_587_7e-10);
+const LN_2_SPLIT: Split = (0.693_147_180_369_123_8, 1.908_214_929_270_587_7e-10);
 
 /// Writes x as 2ᵉ(1 + f) with 1 + f in [√½, √2), and returns (e, f). x is positive and normal.
 #[inline(always)]
@@ -66,7 +65,12 @@ pub fn ln_positive(x: f64) -> f64 {
 
 #[inline(always)]
 pub fn ln(x: f64) -> f64 {
-    let ordinary = ln_reduced(reduce_any(x));
+    with_edges(x, ln_reduced(reduce_any(x)))
+}
+
+/// A logarithm of x, given what it is if x is positive and finite.
+#[inline(always)]
+fn with_edges(x: f64, ordinary: f64) -> f64 {
     let at_edge = if x == 0.0 { f64::NEG_INFINITY } else { f64::NAN };
     let unless_infinite = if x < f64::INFINITY { ordinary } else { x };
     if x > 0.0 { unless_infinite } else { at_edge }
@@ -108,12 +112,9 @@ pub fn ln_1p(x: f64) -> f64 {
     ln(u) + if correction.abs() < 1.0 { correction } else { 0.0 }
 }
 
-/// The largest exponent, in size, for which [`power`] keeps its accuracy.
-pub const MAX_POWER: f64 = 64.0;
-
-/// xʸ for a y that is not whole, with ln x carried in two parts.
+/// ln x to about 60 bits, for a positive and finite x.
 #[inline(always)]
-pub fn power(x: f64, y: f64) -> f64 {
+pub(super) fn ln_in_two_parts(x: f64) -> Split {
     let (exponent, f) = reduce_any(x);
     let d = 2.0 + f;
     let inverse = 1.0 / d;
@@ -126,11 +127,22 @@ pub fn power(x: f64, y: f64) -> f64 {
         (2.0 * s_rest).mul_add(s.mul_add(s, 1.0), exponent * LN_2_SPLIT.1),
     ) + ((whole - large) + twice);
     let high = large + small;
-    let product = y * high;
-    let ordinary =
-        exp_of_sum(product, y.mul_add((large - high) + small, y.mul_add(high, -product)));
-    let at_edge = if (x == 0.0) == (y > 0.0) { 0.0 } else { f64::INFINITY };
-    let is_edge = (x == 0.0) | (x.abs() == f64::INFINITY);
-    let unless_edge = if x > 0.0 { ordinary } else { f64::NAN };
-    if is_edge { at_edge } else { unless_edge }
+    (high, (large - high) + small)
+}
+
+/// ln x times a factor, rounded once, so that it is whole at the powers of the base.
+#[inline(always)]
+fn ln_times(x: f64, factor: Split) -> f64 {
+    let (high, low) = ln_in_two_parts(x);
+    with_edges(x, high.mul_add(factor.0, high.mul_add(factor.1, low * factor.0)))
+}
+
+#[inline(always)]
+pub fn log2(x: f64) -> f64 {
+    ln_times(x, (LOG2_E, 2.035_527_374_093_103_3e-17))
+}
+
+#[inline(always)]
+pub fn log10(x: f64) -> f64 {
+    ln_times(x, (LOG10_E, 1.098_319_650_216_765e-17))
 }

@@ -7,12 +7,17 @@
 mod densities;
 mod exponential;
 mod logarithm;
+mod powers;
 mod trigonometry;
 
 pub use densities::{normal_cdf, rough_ln_gamma};
-pub use exponential::{exp, exp2_negative, fill_exp};
-pub use logarithm::{MAX_POWER, fill_ln, ln, ln_1p, ln_positive, power, unless_ordinary};
-pub use trigonometry::{MAX_ANGLE, sin_cos, sin_of_small};
+pub use exponential::{exp, exp_m1, exp2_negative, fill_exp, tanh};
+pub use logarithm::{fill_ln, ln, ln_1p, ln_positive, log2, log10, unless_ordinary};
+pub use powers::{MAX_POWER, power, whole_power};
+pub use trigonometry::{MAX_ANGLE, atan, sin_cos, sin_of_small, tan};
+
+/// A number as a large part and a small one, which together have more digits than either.
+type Split = (f64, f64);
 
 /// Adding this rounds to a whole number, which the low bits of the sum then hold.
 const ROUND: f64 = 1.5 * (1u64 << 52) as f64;

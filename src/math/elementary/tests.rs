@@ -65,6 +65,23 @@ fn exp_and_ln_match_the_platform_over_the_whole_range() {
     assert_within_2_ulp(&arguments(), exp, f64::exp);
     assert_within_2_ulp(&arguments(), ln, f64::ln);
     assert_within_2_ulp(&arguments(), ln_1p, f64::ln_1p);
+    assert_within_2_ulp(&arguments(), exp_m1, f64::exp_m1);
+    assert_within_2_ulp(&arguments(), tanh, f64::tanh);
+    assert_within_2_ulp(&arguments(), log2, f64::log2);
+    assert_within_2_ulp(&arguments(), log10, f64::log10);
+}
+
+#[test]
+fn powers_and_logarithms_that_can_be_exact_are() {
+    for k in 0..=22 {
+        let wanted: f64 = format!("1e{k}").parse().unwrap();
+        assert_eq!((whole_power(10.0, k.into()), log10(wanted)), (wanted, k.into()));
+        assert_eq!(
+            (whole_power(10.0, (-k).into()), log10(1.0 / wanted)),
+            (1.0 / wanted, (-k).into())
+        );
+    }
+    assert!((-1074..=1023).all(|k| log2(libm::ldexp(1.0, k)) == f64::from(k)));
 }
 
 #[test]
@@ -86,7 +103,20 @@ fn the_quick_forms_give_the_same_bits() {
 }
 
 #[test]
+fn negative_powers_of_two_match_the_platform() {
+    let mut xs: Vec<f64> = arguments().iter().map(|x| -x.abs()).collect();
+    xs.retain(|x| !x.is_nan());
+    let ours = |x: f64| vectorized!(simd => exp2_negative([fearless_simd::prelude::SimdBase::splat(simd, x); 2])[1][7]);
+    assert_within_2_ulp(&xs, ours, |x| if x > -800.0 { x.exp2() } else { 0.0 });
+}
+
+#[test]
 fn powers_match_the_platform() {
+    for n in [0.0, 1.0, -1.0, 7.0, -30.0, 63.0, MAX_POWER] {
+        let mut xs = arguments();
+        xs.retain(|x| (1e-279..1e279).contains(&x.powf(n).abs()));
+        assert_within_2_ulp(&xs, |x| whole_power(x, n), |x| x.powf(n));
+    }
     for y in [1.0 / 3.0, -0.7, 2.6, -11.1, MAX_POWER - 0.1] {
         assert_within_2_ulp(&arguments(), |x| power(x, y), |x| x.powf(y));
     }
@@ -122,10 +152,12 @@ fn the_rough_log_gamma_is_as_near_as_it_says() {
 }
 
 #[test]
-fn sines_and_cosines_match_the_platform() {
+fn the_trigonometric_functions_match_the_platform() {
     let mut angles = arguments();
     angles.retain(|x| x.abs() <= MAX_ANGLE || !x.is_finite());
     angles.extend((1..1000).map(|k| f64::from(k) * FRAC_PI_2));
     assert_within_2_ulp(&angles, |x| sin_cos(x).0, f64::sin);
     assert_within_2_ulp(&angles, |x| sin_cos(x).1, f64::cos);
+    assert_within_2_ulp(&angles, tan, f64::tan);
+    assert_within_2_ulp(&arguments(), atan, f64::atan);
 }

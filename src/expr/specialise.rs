@@ -1,0 +1,55 @@
+//! Quicker forms of operations, which only a whole program can justify. They leave its cost as it is.
+
+use std::sync::Arc;
+
+use super::graph::{Graph, Id, Node};
+use super::operation::{LawFunction, Op, Shared, Transform};
+use crate::math::tabulated::Tabulated;
+use crate::random::family::FAMILIES;
+
+/// The operation for a node of which only the first `rows` values are used.
+pub fn specialised(graph: &Graph, node: &Node, rows: usize) -> Op {
+    match node.op {
+        Op::Transform(Transform::Rank) if rows < node.len => {
+            Op::Transform(Transform::FirstRanks(rows))
+        }
+        _ => tabulated(graph, node).unwrap_or_else(|| node.op.clone()),
+    }
+}
+
+/// For each node by index, how many of its first values `outputs` use. `steps` are the nodes that are
+/// computed. A hand of cards, for one, uses only the first ranks of a shuffled deck.
+pub fn rows_used(
+    graph: &Graph,
+    steps: impl DoubleEndedIterator<Item = Id>,
+    outputs: &[Id],
+) -> Vec<usize> {
+    let mut used = vec![0; graph.ids().len()];
+    outputs.iter().for_each(|&id| used[id.index()] = graph[id].len);
+    for id in steps.rev() {
+        let rows = match &graph[id].op {
+            Op::Transform(Transform::Take(positions)) => {
+                positions.iter().max().map_or(0, |last| last + 1)
+            }
+            op if op.is_elementwise() => used[id.index()],
+            _ => usize::MAX,
+        };
+        graph.needs(id).for_each(|need| used[need.index()] = used[need.index()].max(rows));
+    }
+    used
+}
+
+/// Of a CDF or quantile function of a fixed, continuous law. The uniform's are exact as
+/// they are.
+fn tabulated(graph: &Graph, node: &Node) -> Option<Op> {
+    let Op::Law(function @ (LawFunction::Cdf(_) | LawFunction::Quantile(_)), family) = node.op
+    else {
+        return None;
+    };
+    let family =
+        Some(&FAMILIES[family]).filter(|family| !family.discrete && family.name != "uniform")?;
+    let parameters: Vec<f64> =
+        node.args[1..].iter().map(|&id| graph.as_number(id)).collect::<Option<_>>()?;
+    let table = Tabulated::new(move |x| function.of(family, x, &parameters));
+    Some(Op::Tabulated(Shared(Arc::new(table))))
+}
