@@ -114,7 +114,7 @@ impl<T: Trials> Blocks<T> {
         let threads = rayon::current_num_threads() as u64;
         // A share holds one block at a time.
         let share =
-            if self.room < threads { count.div_ceil(self.room) } else { count / (32 * threads) };
+            if self.room < threads { count.div_ceil(self.room) } else { count / (128 * threads) };
         let share = share.max(1);
         let shares: Vec<Vec<_>> = (0..count.div_ceil(share) as usize)
             .into_par_iter()
