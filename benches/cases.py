@@ -44,7 +44,22 @@ LAWS = [
     "mixture(P, normal(0, 1), 1, exponential(2))",
 ]
 
-FUNCTIONS = ["pnorm(U)", "qnorm(U)", "pt(U, 7)", "qgamma(U, 3)", "lgamma(U)", "U^U", "tan(U)"]
+FUNCTIONS = [
+    "pnorm(U)",
+    "qnorm(U)",
+    "pt(U, 7)",
+    "qgamma(U, 3)",
+    "qgamma(U, 2 + U)",
+    "pbinom(20 * U, 20, 0.4)",
+    "lgamma(U)",
+    "U^U",
+    "0.9^floor(9 * U)",
+    "(9 * U) %% 2",
+    "tan(U)",
+    "tanh(U)",
+    "asin(U)",
+    "U + sum(sample(52, 5))",
+]
 
 STATISTICS = [
     "sum(x)",
@@ -116,6 +131,7 @@ OTHERS = [
         "mcmc: independence", 50_000, RAYLEIGH + " --sampler independence --proposal 'x ~ chisq(3)'"
     ),
     Case("mcmc: many rows", 1000, "mcmc " + REGRESSION + " --data {rows}"),
+    Case("mcmc: few rows", 20_000, "mcmc --example logistic --draws {n}"),
     Case("gibbs: two variables", 50_000, "gibbs --example beta-binomial --draws {n}"),
     Case("gibbs: change point", 5000, "gibbs --example change-point --draws {n}"),
     Case("gibbs: latent vector", 30, "gibbs " + HIERARCHY + " --data {rows} --draws 1000"),
