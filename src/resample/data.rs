@@ -110,20 +110,19 @@ impl Prepared {
             }
         }
 
-        self.terms.resize(rows, part.terms.len());
-        for (index, term) in part.terms.iter().enumerate() {
-            buffer.clear();
-            buffer.resize(rows, 1.0);
+        self.terms.fill(rows, part.terms.len(), |term, first, out| {
+            let term = &part.terms[term];
+            out.fill(1.0);
             for &factor in &term.factors {
-                let (values, centre) = (&variables[factor].0, self.centres[factor]);
-                buffer.iter_mut().zip(values).for_each(|(product, x)| *product *= x - centre);
+                let (values, centre) = (&variables[factor].0[first..], self.centres[factor]);
+                out.iter_mut().zip(values).for_each(|(product, x)| *product *= x - centre);
             }
-            for (product, &kept) in buffer.iter_mut().zip(variables[term.subset].1.iter().flatten())
-            {
-                *product = if kept == 0.0 { 0.0 } else { *product };
+            if let Some(kept) = &variables[term.subset].1 {
+                for (product, &kept) in out.iter_mut().zip(&kept[first..]) {
+                    *product = if kept == 0.0 { 0.0 } else { *product };
+                }
             }
-            self.terms.set(index, buffer);
-        }
+        });
     }
 }
 

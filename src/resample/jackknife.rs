@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::data::{Columns, Data};
+use super::data::{Columns, Data, Prepared};
 use super::estimator::{Estimate, Estimator};
 use super::evaluator::{Batch, Evaluator};
-use super::shortcut::{Counts, Terms};
+use super::shortcut::Counts;
 use crate::error::Result;
 use crate::math::lanes::each;
 use crate::math::sums::sum_of;
@@ -45,23 +45,26 @@ impl LeaveOneOut {
     }
 
     fn add_up(&mut self) {
-        let outside = |sample: usize, terms: &Terms, term: usize| {
-            let rows = terms.rows();
+        let outside = |(sample, prepared): (usize, &Prepared)| {
+            let (terms, rows) = (&prepared.terms, prepared.terms.rows());
             if sample != self.sample {
-                return vec![terms.total(term, 0..rows)];
+                return (0..terms.count()).map(|term| vec![terms.total(term, 0..rows)]).collect();
             }
-            let mut sums = vec![0.0; rows.div_ceil(self.lanes)];
-            let run =
-                |at: usize| terms.total(term, at * self.lanes..rows.min((at + 1) * self.lanes));
-            add_all_but_one(run, &mut sums);
-            sums
+            let (count, runs) = (terms.count(), rows.div_ceil(self.lanes));
+            let total = |at: usize| {
+                let first = at / count * self.lanes;
+                terms.total(at % count, first..rows.min(first + self.lanes))
+            };
+            let totals: Vec<f64> =
+                (0..runs * count).into_par_iter().with_min_len(256).map(total).collect();
+            let of_term = |term| {
+                let mut sums = vec![0.0; runs];
+                add_all_but_one(|run| totals[run * count + term], &mut sums);
+                sums
+            };
+            (0..count).map(of_term).collect()
         };
-        let prepared = self.data.prepared.iter().map(|prepared| &prepared.terms).enumerate();
-        self.outside = prepared
-            .map(|(sample, terms)| {
-                (0..terms.count()).map(|at| outside(sample, terms, at)).collect()
-            })
-            .collect();
+        self.outside = self.data.prepared.iter().enumerate().map(outside).collect();
     }
 
     pub fn lanes(&self) -> usize {

@@ -34,7 +34,7 @@ impl Sorted {
                 _ => entries.push((value, row)),
             }
         }
-        entries.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        sort(entries);
         ranks.clear();
         ranks.resize(values.len(), u32::MAX);
         (0..).zip(&*entries).for_each(|(rank, entry)| ranks[entry.1 as usize] = rank);
@@ -83,6 +83,16 @@ impl Sorted {
         mean_from_ends(self.entries[start].0, self.entries[end - 1].0)
             .unwrap_or_else(|| mean_about(centre_of(&self.entries), sum, len as f64))
     }
+}
+
+/// Long lists are halved, which shares them among threads with the same result on any number.
+fn sort(entries: &mut [(f64, u32)]) {
+    let rising = |a: &(f64, u32), b: &(f64, u32)| a.0.total_cmp(&b.0);
+    if entries.len() < 1 << 16 {
+        return entries.sort_unstable_by(rising);
+    }
+    let (low, _, high) = entries.select_nth_unstable_by(entries.len() / 2, rising);
+    rayon::join(|| sort(low), || sort(high));
 }
 
 /// The mean of some values, if the least and the greatest settle it.

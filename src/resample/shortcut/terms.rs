@@ -4,6 +4,8 @@ use std::ops::{Add, Range};
 
 use fearless_simd::{Simd, SimdFrom, f64x2, f64x4, f64x8};
 
+use rayon::prelude::*;
+
 use crate::vectorized;
 
 /// The terms that fill a cache line. More go in further packs.
@@ -28,8 +30,11 @@ impl Terms {
         count.next_multiple_of(width(count))
     }
 
-    pub fn resize(&mut self, rows: usize, count: usize) {
-        self.values.resize(rows * Self::padded(count) + WIDEST, 0.0);
+    fn resize(&mut self, rows: usize, count: usize) {
+        let len = rows * Self::padded(count) + WIDEST;
+        if self.values.len() != len {
+            self.values = vec![0.0; len];
+        }
         self.start = self.values.as_ptr().align_offset(WIDEST * size_of::<f64>()).min(WIDEST);
         (self.rows, self.count) = (rows, count);
     }
@@ -47,9 +52,33 @@ impl Terms {
         self.start + (term / WIDEST * self.rows + row) * width(self.count) + term % WIDEST
     }
 
-    pub fn set(&mut self, term: usize, values: &[f64]) {
-        let (first, width) = (self.position(term, 0), width(self.count));
-        self.values[first..].iter_mut().step_by(width).zip(values).for_each(|(slot, x)| *slot = *x);
+    /// `compute(term, first, out)` gives one term in some rows from the `first`.
+    pub fn fill(
+        &mut self,
+        rows: usize,
+        count: usize,
+        compute: impl Fn(usize, usize, &mut [f64]) + Sync,
+    ) {
+        const PART: usize = 256;
+        self.resize(rows, count);
+        for first in (0..count).step_by(WIDEST) {
+            let (start, width) = (self.position(first, 0), width(count));
+            let fill = |(part, values): (usize, &mut [f64])| {
+                let own = &mut [0.0; PART][..values.len() / width];
+                for term in first..count.min(first + WIDEST) {
+                    compute(term, part * PART, own);
+                    values
+                        .chunks_exact_mut(width)
+                        .zip(&*own)
+                        .for_each(|(row, x)| row[term - first] = *x);
+                }
+            };
+            self.values[start..][..rows * width]
+                .par_chunks_mut(PART * width)
+                .enumerate()
+                .with_min_len(64)
+                .for_each(fill);
+        }
     }
 
     /// Becomes the sums of each ordered pair of n rows, followed by those rows themselves.
