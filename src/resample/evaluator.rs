@@ -25,8 +25,8 @@ pub trait Batch {
     /// cannot be found accurately may be NaN.
     fn add_terms(&self, sample: usize, data: &Data, sums: &mut [f64]);
 
-    /// Sets how often each of at most a tile of resamples holds each row of the data.
-    fn count(&self, sample: usize, lanes: Range<usize>, counts: &mut [Counts]);
+    /// Sets how often each of at most N resamples holds each row of the data.
+    fn count<const N: usize>(&self, sample: usize, lanes: Range<usize>, counts: &mut [Counts<N>]);
 }
 
 /// One thread's working space for a statistic, on batches of a fixed number of lanes.
@@ -145,7 +145,7 @@ struct Quick {
     doubts: Vec<u64>,
     sums: Vec<f64>,
     /// For each sample.
-    counts: Vec<Vec<Counts>>,
+    counts: Vec<Vec<u8>>,
     scratch: Scratch,
 }
 
@@ -177,35 +177,42 @@ impl Quick {
         }
         let is_ranked = shortcut.parts.iter().any(|part| !part.ranked.is_empty());
         if is_ranked && !B::LEAVES_ONE_OUT || !shortcut.ordinals.is_empty() {
-            for first in (0..out.len()).step_by(TILE).take_while(|_| !task.is_cancelled()) {
-                self.evaluate_counted(shortcut, data, batch, first..out.len().min(first + TILE));
+            // Very many rows come in few lanes, which would leave most of a tile empty.
+            let width = if self.finish.lanes() < TILE / 2 { 1 } else { TILE };
+            let evaluate = if width == 1 {
+                Self::evaluate_counted::<1, B>
+            } else {
+                Self::evaluate_counted::<TILE, B>
+            };
+            for first in (0..out.len()).step_by(width).take_while(|_| !task.is_cancelled()) {
+                evaluate(self, shortcut, data, batch, first..out.len().min(first + width));
             }
         }
         self.finish.evaluate();
         out.copy_from_slice(&self.finish.output(0)[..out.len()]);
     }
 
-    /// Sets the leaves that come from counts, in one tile of lanes.
-    fn evaluate_counted(
+    /// Sets the leaves that come from counts, in at most N lanes.
+    fn evaluate_counted<const N: usize, B: Batch>(
         &mut self,
         shortcut: &Shortcut,
         data: &Data,
-        batch: &impl Batch,
+        batch: &B,
         lanes: Range<usize>,
     ) {
         let Self { finish, counts, scratch, .. } = self;
         for (sample, counts) in counts.iter_mut().enumerate() {
             if !shortcut.parts[sample].ordered.is_empty() {
-                counts.resize(data.rows(sample), [0; TILE]);
-                batch.count(sample, lanes.clone(), counts);
+                counts.resize(data.rows(sample) * N, 0);
+                batch.count::<N>(sample, lanes.clone(), counts.as_chunks_mut().0);
             }
         }
         let counted = |(sample, variable): (usize, usize)| {
             let (sorted, len) =
                 (&data.prepared[sample].sorted[variable], data.estimator.samples[sample].len);
-            Counted::new(sorted, &counts[sample], len, lanes.len())
+            Counted::new(sorted, counts[sample].as_chunks::<N>().0, len, lanes.len())
         };
-        let mut set = |leaf, values: [f64; TILE]| {
+        let mut set = |leaf, values: [f64; N]| {
             finish.input(leaf)[lanes.clone()].copy_from_slice(&values[..lanes.len()]);
         };
         for (sample, part) in shortcut.parts.iter().enumerate() {

@@ -147,7 +147,7 @@ impl Batch for LeftOut<'_> {
         }
     }
 
-    fn count(&self, sample: usize, lanes: Range<usize>, counts: &mut [Counts]) {
+    fn count<const N: usize>(&self, sample: usize, lanes: Range<usize>, counts: &mut [Counts<N>]) {
         counts.fill(each(|lane| u8::from(lane < lanes.len())));
         for (lane, row) in lanes.filter_map(|lane| self.left_out(sample, lane)).enumerate() {
             counts[row][lane] = 0;

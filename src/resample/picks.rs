@@ -11,7 +11,6 @@ use super::data::Data;
 use super::estimator::Estimator;
 use super::evaluator::Batch;
 use super::shortcut::Counts;
-use crate::expr::TILE;
 use crate::random::Stream;
 
 const TILE_ROWS: usize = 4096;
@@ -161,11 +160,11 @@ impl Batch for Picks {
     }
 
     /// A sample that is counted is never drawn in pairs.
-    fn count(&self, sample: usize, lanes: Range<usize>, counts: &mut [Counts]) {
+    fn count<const N: usize>(&self, sample: usize, lanes: Range<usize>, counts: &mut [Counts<N>]) {
         for at in self.spans[sample].clone() {
             let counts = &mut counts[self.tiles[at].rows.clone()];
-            counts.fill([0; TILE]);
-            for (lane, list) in (0..TILE).zip(lanes.clone()) {
+            counts.fill([0; N]);
+            for (lane, list) in (0..N).zip(lanes.clone()) {
                 let mut add = |row: &u16| {
                     let count = &mut counts[usize::from(*row)][lane];
                     *count = count.wrapping_add(1);

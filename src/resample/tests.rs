@@ -92,7 +92,7 @@ fn cases(sizes: &[usize]) -> impl Iterator<Item = (&'static str, usize, u64)> {
 fn bootstrap_shortcuts_equal_the_general_path() {
     for (text, rows, seed) in cases(&[3, 7, 40, 9000]) {
         let data = Data::new(&of_rows(text, rows), table(rows, seed));
-        let lanes = if rows > 100 { 2 } else { 128 };
+        let lanes = if rows > 100 { 2 + 6 * (seed as usize % 2) } else { 128 };
         let mut picks = Picks::new(&data.estimator, lanes);
         picks.draw(&mut Stream::new(seed, 0));
         let [quick, general] = both_paths(&data, &picks, lanes);

@@ -43,12 +43,13 @@ impl Pairs {
     pub fn kendall<const N: usize>(
         &self,
         weights: impl Fn(u32) -> [i32; N],
-        tree: &mut Vec<[i32; N]>,
+        tree: &mut Vec<i32>,
     ) -> [f64; N] {
         // Places run down from the greatest y, so that the weight before a place is discordant with it.
         let places = self.0.len() + 1;
         tree.clear();
-        tree.resize(places, [0; N]);
+        tree.resize(places * N, 0);
+        let tree = tree.as_chunks_mut::<N>().0;
         // A tie of weight t holds t² ordered pairs.
         let [mut discordant, mut tied_x, mut tied_y, mut tied_both] = [[0.0; N]; 4];
         let mut all = [0; N];

@@ -140,14 +140,14 @@ impl Batch for Deals {
         }
     }
 
-    fn count(&self, sample: usize, lanes: Range<usize>, counts: &mut [Counts]) {
+    fn count<const N: usize>(&self, sample: usize, lanes: Range<usize>, counts: &mut [Counts<N>]) {
         for (side, beyond) in self.sides[sample].into_iter().enumerate() {
             let Some(counts) = beyond.map(|beyond| &mut counts[beyond..][..self.rows]) else {
                 continue;
             };
             for (counts, words) in counts.chunks_mut(64).zip(self.masks.chunks_exact(self.lanes)) {
                 // Byte i of every lane's word covers the same eight rows.
-                let mut bytes = [Counts::default(); 8];
+                let mut bytes = [[0; N]; 8];
                 for (lane, &word) in words[lanes.clone()].iter().enumerate() {
                     let taken = if side == 1 { word } else { !word };
                     bytes

@@ -3,7 +3,7 @@
 //! They spare each resample its sort, but unlike the other leaves they leave the jackknife quadratic.
 
 use super::counted::Counted;
-use crate::expr::{Binary, Graph, Id, Op, Statistic, TILE, Transform, Unary};
+use crate::expr::{Binary, Graph, Id, Op, Statistic, Transform, Unary};
 use crate::math::lanes::{add, add_product, each};
 use crate::stats::kendall::Pairs;
 use crate::stats::order::Position;
@@ -32,7 +32,7 @@ pub enum Form {
 
 #[derive(Debug, Default)]
 pub struct Scratch {
-    by_row: Vec<[i32; TILE]>,
+    by_row: Vec<i32>,
     values: Vec<f64>,
 }
 
@@ -67,12 +67,12 @@ impl Form {
     }
 
     /// `pairs` matters only to Kendall's τ.
-    pub fn evaluate(
+    pub fn evaluate<const N: usize>(
         self,
-        [x, y]: [Counted; 2],
+        [x, y]: [Counted<N>; 2],
         pairs: &Pairs,
         scratch: &mut Scratch,
-    ) -> [f64; TILE] {
+    ) -> [f64; N] {
         let mut values = match self {
             Self::RankComoment => vectorized!(rank_comoment(x, y, &mut scratch.by_row)),
             Self::Kendall => vectorized!(pairs.kendall(
@@ -82,8 +82,8 @@ impl Form {
             )),
             Self::Ks => vectorized!(ks(x, y)),
             Self::Deviation { centre, share } => {
-                let mut values = [f64::NAN; TILE];
-                vectorized!(for lane in (0..TILE).filter(|&lane| x.sizes[lane] > 0) {
+                let mut values = [f64::NAN; N];
+                vectorized!(for lane in (0..N).filter(|&lane| x.sizes[lane] > 0) {
                     values[lane] = deviation(expand(x, lane, &mut scratch.values), centre, share);
                 });
                 values
@@ -97,8 +97,11 @@ impl Form {
 
 /// Visits each run of tied entries with its weight, and twice its mean rank less that of all.
 #[inline(always)]
-fn each_tie(x: Counted, mut visit: impl FnMut(&[(f64, u32)], [i32; TILE], [i32; TILE])) {
-    let mut lead: [i32; TILE] = each(|lane| -x.sizes[lane]);
+fn each_tie<const N: usize>(
+    x: Counted<N>,
+    mut visit: impl FnMut(&[(f64, u32)], [i32; N], [i32; N]),
+) {
+    let mut lead: [i32; N] = each(|lane| -x.sizes[lane]);
     for tied in x.sorted.entries.chunk_by(|a, b| a.0 == b.0) {
         let weight = x.weight_of(tied);
         add(&mut lead, weight);
@@ -108,8 +111,8 @@ fn each_tie(x: Counted, mut visit: impl FnMut(&[(f64, u32)], [i32; TILE], [i32; 
 }
 
 #[inline(always)]
-fn rank_comoment(x: Counted, y: Counted, x_ranks: &mut Vec<[i32; TILE]>) -> [f64; TILE] {
-    let mut total = [0.0; TILE];
+fn rank_comoment<const N: usize>(x: Counted<N>, y: Counted<N>, x_ranks: &mut Vec<i32>) -> [f64; N] {
+    let mut total = [0.0; N];
     if std::ptr::eq(x.sorted, y.sorted) {
         each_tie(
             x,
@@ -122,7 +125,8 @@ fn rank_comoment(x: Counted, y: Counted, x_ranks: &mut Vec<[i32; TILE]>) -> [f64
             },
         );
     } else {
-        x_ranks.resize(x.counts.len(), [0; TILE]);
+        x_ranks.resize(x.counts.len() * N, 0);
+        let x_ranks = x_ranks.as_chunks_mut().0;
         each_tie(
             x,
             #[inline(always)]
@@ -152,11 +156,11 @@ fn rank_comoment(x: Counted, y: Counted, x_ranks: &mut Vec<[i32; TILE]>) -> [f64
 
 /// The widest gap between the two CDFs, which counts only between different values.
 #[inline(always)]
-fn ks(x: Counted, y: Counted) -> [f64; TILE] {
-    let (m, n): ([f64; TILE], [f64; TILE]) =
+fn ks<const N: usize>(x: Counted<N>, y: Counted<N>) -> [f64; N] {
+    let (m, n): ([f64; N], [f64; N]) =
         (each(|lane| x.sizes[lane].into()), each(|lane| y.sizes[lane].into()));
     let (mut xs, mut ys) = (&x.sorted.entries[..], &y.sorted.entries[..]);
-    let (mut i, mut j, mut widest) = ([0; TILE], [0; TILE], [0.0; TILE]);
+    let (mut i, mut j, mut widest) = ([0; N], [0; N], [0.0; N]);
     while let (Some(a), Some(b)) = (xs.first(), ys.first()) {
         let next = a.0.min(b.0);
         while let Some(entry) = xs.first().filter(|entry| entry.0 == next) {
@@ -176,7 +180,7 @@ fn ks(x: Counted, y: Counted) -> [f64; TILE] {
 }
 
 /// The values of one resample, in order.
-fn expand<'a>(x: Counted, lane: usize, values: &'a mut Vec<f64>) -> &'a [f64] {
+fn expand<'a, const N: usize>(x: Counted<N>, lane: usize, values: &'a mut Vec<f64>) -> &'a [f64] {
     /// Each value is written this often whatever its count, which is seldom more.
     const COPIES: usize = 4;
     let (size, mut len) = (x.sizes[lane] as usize, 0);
