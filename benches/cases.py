@@ -50,7 +50,7 @@ FUNCTIONS = [
     "pt(U, 7)",
     "qgamma(U, 3)",
     "qgamma(U, 2 + U)",
-    "pbinom(20 * U, 20, 0.4)",
+    "pbinom(floor(20 * U), 20, 0.4)",
     "lgamma(U)",
     "U^U",
     "0.9^floor(9 * U)",

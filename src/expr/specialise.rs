@@ -1,6 +1,6 @@
 //! Quicker forms of operations, which only a whole program can justify. They leave its cost as it is.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::graph::{Graph, Id, Node};
 use super::operation::{LawFunction, Op, Shared, Transform};
@@ -39,17 +39,21 @@ pub fn rows_used(
     used
 }
 
-/// Of a CDF or quantile function of a fixed, continuous law. The uniform's are exact as
-/// they are.
+/// Of a CDF or quantile function of a fixed law. The uniform's are exact as they are.
 fn tabulated(graph: &Graph, node: &Node) -> Option<Op> {
     let Op::Law(function @ (LawFunction::Cdf(_) | LawFunction::Quantile(_)), family) = node.op
     else {
         return None;
     };
-    let family =
-        Some(&FAMILIES[family]).filter(|family| !family.discrete && family.name != "uniform")?;
+    let family = Some(&FAMILIES[family]).filter(|family| family.name != "uniform")?;
     let parameters: Vec<f64> =
         node.args[1..].iter().map(|&id| graph.as_number(id)).collect::<Option<_>>()?;
-    let table = Tabulated::new(move |x| function.of(family, x, &parameters));
+    // A count's CDF is asked for at the same few points again and again.
+    let remembered = vec![OnceLock::new(); if family.discrete { 1024 } else { 0 }];
+    let table = Tabulated::new(move |x| {
+        let exact = || function.of(family, x, &parameters);
+        let slot = remembered.get(x as usize).filter(|_| x >= 0.0 && x.fract() == 0.0);
+        slot.map_or_else(exact, |slot| *slot.get_or_init(exact))
+    });
     Some(Op::Tabulated(Shared(Arc::new(table))))
 }

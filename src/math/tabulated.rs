@@ -101,7 +101,7 @@ mod tests {
 
     #[test]
     fn it_agrees_with_the_function_at_poles_zeros_kinks_and_jumps() {
-        let functions: [fn(f64) -> f64; 9] = [
+        let functions: [fn(f64) -> f64; 10] = [
             |x| t_cdf(x, 7.0),
             |p| t_quantile(p, 2.5),
             |p| gamma_quantile(0.05, Tails::from_lower(p)),
@@ -111,6 +111,7 @@ mod tests {
             |x| incomplete_beta(3e4, 5e4, x, 1.0 - x).lower,
             |x| x.clamp(0.3, 5.0001),
             |x| x + f64::from(x > 0.62),
+            |x| (7.0 * x).ceil(),
         ];
         let mut stream = Stream::new(1, 0);
         let mut points = vec![0.0, 0.25, 0.5, 0.75, 1.0, f64::NAN, f64::INFINITY, -1e300, 5e-324];

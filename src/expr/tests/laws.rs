@@ -120,6 +120,8 @@ fn recipes_give_the_tables_densities_and_cdfs() {
         let value = compiler.scalar(&parse(&call("d", "(x, log = true, ")).unwrap()).unwrap();
         let mut log_density = Formula::new(&Program::new(&compiler.graph, &[value.id]), variables);
         let mut cdf = Formula::parse(&call("p", "(x, "), &["x", "zero"]).unwrap();
+        let mut tabulated =
+            Formula::parse(&format!("p{}", fixed(text).replacen('(', "(x, ", 1)), &["x"]).unwrap();
         let probabilities = [1e-6, 0.1, 0.5, 0.99];
         let quantiles = probabilities.map(|p| law.quantile(p));
         let mut found = [0.0; 4];
@@ -134,6 +136,7 @@ fn recipes_give_the_tables_densities_and_cdfs() {
             let (found, wanted) = (log_density.at(&[x, 0.0]), law.log_density(x));
             assert!(is_near(found, wanted, 1e-9), "{law} at {x}: {found}, not {wanted}");
             assert!(is_near(cdf.at(&[x, 0.0]), law.cdf(x), 1e-12), "{law} at {x}");
+            assert!(is_near(tabulated.at(&[x]), law.cdf(x), 3e-14), "{law} at {x}");
         }
     }
 }
