@@ -9,7 +9,7 @@ use crate::report::number::{count, fixed, percent};
 use crate::report::{Column, Entry, Figure, Ink, Report, Table, Value};
 use crate::task::Task;
 
-const CHUNK: u64 = 12_288;
+const CHUNK: u64 = 24_576;
 /// The numbers that the scatter plots show.
 const PLOTTED: u64 = 3600;
 /// The raw integers that the recurrence shows.
@@ -206,17 +206,24 @@ impl Simulation for Sequence {
 
     fn advance(&mut self, steps: u64, task: &Task) -> Result<Status> {
         let target = self.steps.saturating_add(steps).min(self.total);
-        let (scale, mut raws) = (self.design.scaling(), Vec::new());
-        while self.steps < target && !task.is_cancelled() {
-            raws.resize((target - self.steps).min(CHUNK) as usize, 0);
-            self.source.fill(&mut raws);
-            let bytes: Vec<u8> = raws.iter().map(|&raw| (256.0 * scale(raw)) as u8).collect();
-            self.singles.add(&bytes);
-            self.pairs.add(&bytes);
-            self.triples.add(&bytes);
-            self.recent.extend(&raws[raws.len().saturating_sub(RECENT + 1)..]);
-            self.recent.drain(..self.recent.len().saturating_sub(RECENT + 1));
-            self.steps += raws.len() as u64;
+        let Self { design, steps, source, recent, singles, pairs, triples, .. } = self;
+        let (mut raws, mut next) = (Vec::new(), Vec::new());
+        // A sequence comes in order, but one chunk can be tested while the next is drawn.
+        while !raws.is_empty() || *steps < target && !task.is_cancelled() {
+            *steps += raws.len() as u64;
+            next.resize(
+                if task.is_cancelled() { 0 } else { (target - *steps).min(CHUNK) as usize },
+                0,
+            );
+            let test = || {
+                let mut bytes = vec![0; raws.len()];
+                design.leading_bytes(&raws, &mut bytes);
+                rayon::join(|| singles.add(&bytes), || (pairs.add(&bytes), triples.add(&bytes)));
+            };
+            rayon::join(|| source.fill(&mut next), test);
+            recent.extend(&raws[raws.len().saturating_sub(RECENT + 1)..]);
+            recent.drain(..recent.len().saturating_sub(RECENT + 1));
+            std::mem::swap(&mut raws, &mut next);
         }
         Ok(if self.steps == self.total { Status::Done } else { Status::More })
     }

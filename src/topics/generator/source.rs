@@ -62,6 +62,15 @@ impl Design {
         move |raw| (raw as f64 / range).min(1f64.next_down())
     }
 
+    /// ⌊256u⌋ of each raw integer.
+    pub fn leading_bytes(self, raws: &[u64], bytes: &mut [u8]) {
+        let (range, scale, pairs) = (self.range(), self.scaling(), bytes.iter_mut().zip(raws));
+        match range.ilog2().checked_sub(8).filter(|_| range.is_power_of_two()) {
+            Some(shift) => pairs.for_each(|(byte, &raw)| *byte = (raw >> shift) as u8),
+            None => pairs.for_each(|(byte, &raw)| *byte = (256.0 * scale(raw)) as u8),
+        }
+    }
+
     pub fn period(self, seed: u64) -> Value {
         match self {
             Self::Congruential(map) => {
