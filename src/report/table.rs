@@ -11,6 +11,8 @@ pub struct Table {
     /// The most important first: a narrow screen leaves out the last ones.
     pub columns: Vec<Column>,
     pub rows: Vec<Row>,
+    /// The rows that it will come to have. A screen keeps room for them, so that no figure shrinks.
+    pub room: usize,
     /// Whether choosing a row changes the figures, through `Request::focus`.
     pub selectable: bool,
 }

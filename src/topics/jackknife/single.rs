@@ -12,6 +12,9 @@ use crate::stats::Replicates;
 use crate::task::Task;
 use crate::topics::resampling::{shortened, some_of, spaced};
 
+/// The rows of greatest influence that the table names.
+const LISTED: usize = 5;
+
 pub struct Single {
     common: Common,
     /// For each sample that has a row to spare.
@@ -71,7 +74,6 @@ impl Single {
     }
 
     fn find(&self, values: &[f64]) -> Findings {
-        const LISTED: usize = 5;
         let mut influence = Influence::default();
         let (mut greatest, mut faults) = (Vec::<(f64, usize)>::new(), Vec::new());
         for (sample, start) in self.common.subject.samples.iter().zip(&self.starts) {
@@ -104,6 +106,7 @@ impl Single {
         let columns =
             vec![Column::new("influence", "influence"), Column::new("without", "without it")];
         let mut table = Table::new("influential", "left out", columns);
+        table.room = LISTED.min(self.common.estimator.rows());
         for &(trial, value) in &findings.greatest {
             table.add(self.name(trial), Ink::Plain, [self.influence(trial, value).1, value]);
         }

@@ -140,8 +140,10 @@ impl Markov {
     fn summary(&self) -> String {
         let Chain { classes, .. } = &self.chain;
         match (classes.len(), classes[0].period) {
-            (2.., _) => "No one stationary law: the walk ends in the first closed class it enters."
-                .to_owned(),
+            (2.., _) => {
+                "No unique stationary law: the walk ends in the first closed class it enters."
+                    .to_owned()
+            }
             _ if self.steps() == 0 => "The visits will settle on the stationary law.".to_owned(),
             (_, 1) => {
                 format!("The visits are within {} of the stationary law.", brief(self.distance()))

@@ -6,7 +6,7 @@ use super::pen::{Pen, row};
 use super::{ghost, table};
 use crate::plot::text::width;
 use crate::plot::{self, Look, least_height};
-use crate::report::Report;
+use crate::report::{Report, Table};
 use crate::tui::app::Target;
 use crate::tui::app::tab::{Pane, Tab};
 
@@ -121,7 +121,8 @@ fn shelve(
     for &index in shown {
         match panes[index] {
             Pane::Table(table) => {
-                let most = report.tables[table].rows.len().min(500) as u16 + 1;
+                let Table { rows, room, .. } = &*report.tables[table];
+                let most = rows.len().max(*room).min(500) as u16 + 1;
                 // A table that has to scroll anyway may as well be short.
                 let least = if most <= 8 { most } else { 6 };
                 shelves.push(Shelf { panes: vec![index], least, most });

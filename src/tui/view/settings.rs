@@ -71,11 +71,17 @@ pub fn draw(tab: &Tab, pen: &mut Pen, area: Rect, room: u16, has_keys: bool) -> 
     let height = |fields: &[Field]| fields.iter().map(|field| field.under.len() + 1).sum::<usize>();
     // One row is the heading's, and one is left blank or says that there is more.
     let rows = usize::from(room.saturating_sub(2)).max(1);
-    let first =
-        (0..chosen).find(|&first| height(&fields[first..=chosen]) <= rows).unwrap_or(chosen);
-    let is_shown = |end: &usize| height(&fields[first..*end]) <= rows;
+    // The model stays in sight while the rest scroll, if that leaves them a few rows.
+    let pinned = usize::from(
+        chosen > 0
+            && fields[0].setting.is_subject
+            && height(&fields[..1]) + height(&fields[chosen..=chosen]) + 2 <= rows,
+    );
+    let fits =
+        |first: usize, end: usize| height(&fields[..pinned]) + height(&fields[first..end]) <= rows;
+    let first = (pinned..chosen).find(|&first| fits(first, chosen + 1)).unwrap_or(chosen);
     let end = (chosen + 1..=fields.len())
-        .take_while(is_shown)
+        .take_while(|&end| fits(first, end))
         .last()
         .unwrap_or(fields.len().min(chosen + 1));
     let used = height(&fields).min(rows) as u16 + 2;
@@ -88,12 +94,14 @@ pub fn draw(tab: &Tab, pen: &mut Pen, area: Rect, room: u16, has_keys: bool) -> 
         if example.len() + 11 <= area.width.into() { example } else { "" },
     );
     let (mut rest, mut anchor) = (below(area, 1), area.y + 1);
-    for (index, field) in fields.iter().enumerate().take(end).skip(first) {
+    for index in (0..pinned).chain(first..end) {
+        let field = &fields[index];
         draw_field(field, pen, rest, names, has_keys && index == chosen);
         rest = below(rest, field.under.len() as u16 + 1);
         anchor = if index == chosen { rest.y } else { anchor };
     }
-    let hidden = [("▴", first), ("▾", fields.len() - end)].into_iter().filter(|each| each.1 > 0);
+    let hidden =
+        [("▴", first - pinned), ("▾", fields.len() - end)].into_iter().filter(|each| each.1 > 0);
     let hidden: Vec<_> = hidden.map(|(sign, count)| format!("{sign} {count} more")).collect();
     pen.right(row(area, usize::from(used) - 1), vec![pen.inked(hidden.join("  "), Ink::Muted)]);
     (used, anchor)
