@@ -1,6 +1,6 @@
 //! The graph of operations. Equal terms are one node, and terms of constants are constants.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::machine::evaluate_constants;
@@ -38,6 +38,8 @@ pub struct Graph {
     numbers: HashMap<u64, Id>,
     /// The values in constants that folding made.
     folded: usize,
+    /// The functions of laws that were folded, or that have a parameter other than a number.
+    exact: HashSet<Op>,
 }
 
 impl std::ops::Index<Id> for Graph {
@@ -49,6 +51,17 @@ impl std::ops::Index<Id> for Graph {
 }
 
 impl Graph {
+    /// An empty graph in which to rebuild parts of this one, with the same values.
+    pub fn sibling(&self) -> Self {
+        Self { exact: self.exact.clone(), ..Self::default() }
+    }
+
+    /// Whether some use of a law's function can take no table. Then none may, or two values that
+    /// should tie, as in `pt(X, 5) >= pt(2, 5)`, could differ in their last digits.
+    pub(super) fn is_exact(&self, op: &Op) -> bool {
+        self.exact.contains(op)
+    }
+
     /// Every node, arguments first.
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = Id> + ExactSizeIterator + use<> {
         (0..self.nodes.len() as u32).map(Id)
@@ -189,6 +202,12 @@ impl Graph {
         let key = (op.clone(), args.to_vec());
         if let Some(&id) = self.known.get(&key) {
             return id;
+        }
+        if matches!(op, Op::Law(..))
+            && (self.values(args[0]).is_some()
+                || args[1..].iter().any(|&arg| self.as_number(arg).is_none()))
+        {
+            self.exact.insert(op.clone());
         }
         let constants: Option<Vec<&[f64]>> =
             args.iter().map(|&arg| self[arg].values.as_deref()).collect();

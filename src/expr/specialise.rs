@@ -45,7 +45,8 @@ fn tabulated(graph: &Graph, node: &Node) -> Option<Op> {
     else {
         return None;
     };
-    let family = Some(&FAMILIES[family]).filter(|family| family.name != "uniform")?;
+    let family = Some(&FAMILIES[family])
+        .filter(|family| family.name != "uniform" && !graph.is_exact(&node.op))?;
     let parameters: Vec<f64> =
         node.args[1..].iter().map(|&id| graph.as_number(id)).collect::<Option<_>>()?;
     // A count's CDF is asked for at the same few points again and again.

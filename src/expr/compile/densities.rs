@@ -47,6 +47,10 @@ impl Compiler {
         Ok(value.id())
     }
 
+    fn varies(&self, x: Id) -> bool {
+        self.imitates_varying || self.graph.values(x).is_none()
+    }
+
     /// Log gammas of varying parameters may cancel too, which only a chain can afford.
     fn suits(&self, recipe: &Recipe, family: &Family, parameters: &[Id], x: Id) -> bool {
         let is_extreme = |(&id, parameter): (&Id, &Parameter)| {
@@ -55,7 +59,7 @@ impl Compiler {
             parameter.domain != Domain::Real
                 && self.graph.values(id).is_some_and(|all| all.iter().any(is_far))
         };
-        let varies = parameters.iter().chain([&x]).any(|&id| self.graph.values(id).is_none());
+        let varies = self.varies(x) || parameters.iter().any(|&id| self.graph.values(id).is_none());
         let may_cancel =
             recipe.has_log_gamma() && parameters.iter().any(|&id| self.graph.values(id).is_none());
         varies
@@ -124,9 +128,7 @@ impl Compiler {
         x: Id,
         parameters: &[Id],
     ) -> Result<Id> {
-        if let Some((formula, tail)) =
-            link(family, function).filter(|_| self.graph.values(x).is_none())
-        {
+        if let Some((formula, tail)) = link(family, function).filter(|_| self.varies(x)) {
             let side = self.graph.number(if tail == Tail::Lower { 1.0 } else { -1.0 });
             return Ok(self
                 .expand(
@@ -135,7 +137,7 @@ impl Compiler {
                 )?
                 .id());
         }
-        let position = FAMILIES.iter().position(|each| each.name == family.name).unwrap_or(0);
+        let position = FAMILIES.iter().position(|each| each == family).unwrap_or(0);
         Ok(self.graph.elementwise(Op::Law(function, position), &[&[x], parameters].concat()))
     }
 }

@@ -12,7 +12,7 @@ use crate::random::law::Law;
 use crate::refuse;
 
 /// A law whose parameters are nodes. Those that vary are NaN wherever they are out of range.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum LawNode {
     Plain(&'static Family, Vec<Id>),
     /// Weights, which need not sum to 1.

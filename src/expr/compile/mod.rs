@@ -17,6 +17,7 @@ use std::sync::Arc;
 
 use self::draws::Sampling;
 pub use self::functions::built_in_names;
+use self::law_functions::LawCall;
 pub use self::laws::LawNode;
 use super::graph::{Graph, Id};
 use super::operation::Unary;
@@ -95,14 +96,26 @@ pub struct Compiler {
     pub is_log_density: bool,
     scope: HashMap<String, Value>,
     sampling: Sampling,
+    law_calls: Vec<LawCall>,
+    /// Whether a law's function at a fixed point takes the formula for a varying one.
+    imitates_varying: bool,
     /// The bytes that folded constants may take.
     memory: u64,
 }
 
 impl Compiler {
     pub fn new(memory: u64) -> Self {
-        let (graph, scope, sampling) = Default::default();
-        Self { graph, may_draw: false, is_log_density: false, scope, sampling, memory }
+        let (graph, scope, sampling, law_calls) = Default::default();
+        Self {
+            graph,
+            may_draw: false,
+            is_log_density: false,
+            scope,
+            sampling,
+            law_calls,
+            imitates_varying: false,
+            memory,
+        }
     }
 
     pub fn bind(&mut self, name: &str, id: Id) {

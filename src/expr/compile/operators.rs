@@ -60,6 +60,12 @@ impl Compiler {
             Operator::Modulo => (Binary::Modulo, x, y),
             Operator::Power => (Binary::Power, x, y),
         };
+        let (x, y) = match op {
+            Binary::Less | Binary::LessOrEqual | Binary::Equal => {
+                (self.comparable(x, y)?, self.comparable(y, x)?)
+            }
+            _ => (x, y),
+        };
         let result = self.checked_binary(op, x, y)?;
         Ok(match operator {
             Operator::NotEqual => Value::logical(self.graph.unary(Unary::Not, result)),

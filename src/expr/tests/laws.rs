@@ -142,6 +142,20 @@ fn recipes_give_the_tables_densities_and_cdfs() {
 }
 
 #[test]
+fn a_function_at_a_varying_point_ties_with_itself_at_a_fixed_one() {
+    for text in LAWS {
+        let inner = law(&fixed(text)).unwrap().quantile(0.63);
+        for (prefix, x) in [('d', inner), ('p', inner), ('q', 0.63)] {
+            let at = |x| format!("{prefix}{}", fixed(text).replacen('(', &format!("({x}, "), 1));
+            let model = format!("x = {x:e}; X = x + 0 * runif(1); {} == {}", at("X"), at("x"));
+            assert_eq!(simulate(&model, 1).unwrap()[0], 1.0, "{model}");
+        }
+    }
+    let p_values = "X = 4 / 3 + 0 * runif(1); 2 * pt(X, 5) - 2 * pt(4 / 3, 5)";
+    assert_eq!(simulate(p_values, 1).unwrap()[0], 0.0);
+}
+
+#[test]
 fn a_random_parameter_out_of_range_makes_the_trial_undefined() {
     for law in [
         "normal(0, P)",

@@ -82,7 +82,7 @@ impl Ranked {
 
 impl Shortcut {
     pub fn find(graph: &Graph, output: Id, samples: &[Sample]) -> Option<Self> {
-        let mut rows = Rows { graph: Graph::default(), lifted: vec![None; graph.ids().len()] };
+        let mut rows = Rows { graph: graph.sibling(), lifted: vec![None; graph.ids().len()] };
         let inputs: Vec<Vec<Id>> =
             samples.iter().enumerate().map(|(index, sample)| rows.enter(index, sample)).collect();
         let needed = graph.needed_by(&[output], &[]);
