@@ -204,3 +204,17 @@ fn undefined_intervals_are_counted_apart() {
     found.assert_near("bca.undefined", 656.0, 95.0).assert_near("percentile.undefined", 0.0, 0.0);
     assert!(found.has_note("undefined-trials"));
 }
+
+#[test]
+fn a_cdf_of_the_data_ties_with_its_value_at_a_typed_number() {
+    let se =
+        |stat: &str| report(&format!("jackknife 'x = c(1, 4, 4, 7)' --stat '{stat}'")).number("se");
+    assert_eq!(se("mean(pt(x / 3, 5) >= pt(4 / 3, 5))"), se("mean(x >= 4)"));
+}
+
+#[test]
+fn equal_replicates_are_quoted_even_if_they_are_not_the_estimate() {
+    let found = report("bootstrap 'x = 1:30' --stat '7 + min(diff(sort(x)))' --resamples 20");
+    found.assert_near("estimate", 8.0, 0.0);
+    assert_eq!(found.0["summary"], "Every resample so far gives 7.");
+}

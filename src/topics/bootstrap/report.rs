@@ -48,7 +48,7 @@ pub fn report(bootstrap: &Bootstrap, progress: &Progress<Bootstrap>, cache: &mut
         add_interval_notes(&mut report, bootstrap, tally, &known);
     }
     let has_tails = (progress.steps + 1) as f64 * (1.0 - bootstrap.level) >= 2.0;
-    report.summary = sentence(bootstrap, if has_tails { &ends } else { &[] }, summary.se());
+    report.summary = sentence(bootstrap, if has_tails { &ends } else { &[] }, tally);
 
     let counts = progress.latest.map(|(block, index)| {
         let counts = bootstrap.counts(block, index, cache);
@@ -173,12 +173,13 @@ fn add_interval_notes(
 }
 
 /// Quotes the best of the intervals that have two finite ends.
-fn sentence(bootstrap: &Bootstrap, ends: &[Ends], se: f64) -> String {
+fn sentence(bootstrap: &Bootstrap, ends: &[Ends], tally: &Tally) -> String {
     const BEST_FIRST: [Method; 5] =
         [Method::Bca, Method::T, Method::Percentile, Method::Basic, Method::Normal];
     let estimate = bootstrap.estimate.value;
-    if se == 0.0 {
-        return format!("Every resample so far gives {}.", significant(estimate, 5));
+    if tally.summary.se() == 0.0 {
+        let only = significant(estimate + tally.summary.bias(estimate), 5);
+        return format!("Every resample so far gives {only}.");
     }
     let is_finite = |ends: &&Ends| ends.values.iter().all(|end| end.is_finite());
     let of = |method| ends.iter().filter(is_finite).find(|ends| ends.method == method);
