@@ -60,8 +60,9 @@ impl std::error::Error for Error {}
 /// The first `most` items with commas between, and "…" if there are more.
 pub fn listing<S: ToString>(items: impl IntoIterator<Item = S>, most: usize) -> String {
     let mut items = items.into_iter();
-    let first: Vec<String> = items.by_ref().take(most).map(|item| item.to_string()).collect();
-    first.join(", ") + items.next().map_or("", |_| "…")
+    let mut shown: Vec<String> = items.by_ref().take(most).map(|item| item.to_string()).collect();
+    shown.extend(items.next().map(|_| "…".to_owned()));
+    shown.join(", ")
 }
 
 /// "; did you mean `normal`?" for the candidate nearest to a mistyped name, or "" if none is near.

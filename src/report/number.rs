@@ -1,6 +1,7 @@
 //! Numbers as people read them.
 
 use super::Value;
+use crate::error::listing;
 
 const UNDEFINED: &str = "undefined";
 
@@ -34,8 +35,7 @@ pub fn brief(number: f64) -> String {
 
 /// The first few values, briefly: "0.31, -1.2, 4, …".
 pub fn listed(values: &[f64], most: usize) -> String {
-    let shown = values.iter().take(most).map(|&value| brief(value));
-    shown.chain((values.len() > most).then(|| "…".to_owned())).collect::<Vec<_>>().join(", ")
+    listing(values.iter().map(|&value| brief(value)), most)
 }
 
 /// A share as a percentage to three significant digits.
@@ -73,7 +73,7 @@ pub fn fixed(number: f64, decimals: usize) -> String {
 
 /// "0.3173 ± 0.0005": the error keeps one digit, or two if they are under 30, and the number is
 /// rounded to the same place.
-pub fn with_error(number: f64, error: f64) -> String {
+fn with_error(number: f64, error: f64) -> String {
     let negligible = error <= 1e-14 * number.abs();
     if !number.is_finite() || !error.is_finite() || negligible {
         return significant(number, if negligible { 7 } else { 4 });
@@ -88,7 +88,7 @@ pub fn with_error(number: f64, error: f64) -> String {
     format!("({} ± {})e{power}", fixed(number / unit, decimals), fixed(error / unit, decimals))
 }
 
-/// The number alone, rounded as [`with_error`] rounds it.
+/// The number alone, rounded as [`value`] rounds it.
 pub fn rounded(number: f64, error: f64) -> String {
     if !(error.is_finite() && error > 1e-14 * number.abs()) {
         return significant(number, 5);

@@ -1,7 +1,7 @@
 //! The draws that `diagnose` shows, and what it says of them beyond the shared report.
 
 use crate::data::Chains;
-use crate::report::number::{brief, count, fixed, percent};
+use crate::report::number::{brief, count, fixed, listed, percent};
 use crate::report::{Entry, Figure, Ink, Mark, Report};
 use crate::stats::diagnostics::{MIN_DRAWS, Variances};
 use crate::topics::chains::{Draws, figures};
@@ -78,10 +78,9 @@ impl Shown {
     /// The latest draws of a parameter, and its split R-hat worked out.
     pub fn account(&self, parameter: usize) -> Vec<String> {
         let (name, chains, n) = (&self.names()[parameter], self.of(parameter), self.length);
-        let latest: Vec<String> =
-            chains.iter().filter_map(|chain| chain.last()).take(6).map(|x| brief(*x)).collect();
+        let latest: Vec<f64> = chains.iter().filter_map(|chain| chain.last().copied()).collect();
         let mut lines =
-            vec![format!("Draw {} of {name}, by chain: {}.", count(n as u64), latest.join(", "))];
+            vec![format!("Draw {} of {name}, by chain: {}.", count(n as u64), listed(&latest, 6))];
         if n >= MIN_DRAWS {
             let split = Variances::of_split(&chains);
             let (within, between, half) = (brief(split.within), brief(split.between), split.draws);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::data::{Column, Kind};
+use crate::data::{Column, Table};
 use crate::engine::{Context, Settings};
 use crate::error::{Error, Result};
 use crate::refuse;
@@ -31,8 +31,7 @@ impl Columns {
         })?;
         let status = settings.read_optional("status", |name| table.position(name))?;
         let is_default = named.is_none();
-        let mut columns =
-            Self { used: named.unwrap_or_else(|| numeric(&table.columns, status)), input };
+        let mut columns = Self { used: named.unwrap_or_else(|| numeric(table, status)), input };
         let (names, most) =
             (columns.names().join(", "), if takes_several { MAX_COLUMNS } else { 1 });
         let fault = match columns.used.len() {
@@ -109,12 +108,10 @@ impl Columns {
     }
 }
 
-fn numeric(columns: &[Column], status: Option<usize>) -> Vec<usize> {
-    let is_numeric =
-        |&index: &usize| columns[index].kind() == Kind::Numeric && Some(index) != status;
-    let all: Vec<usize> = (0..columns.len()).filter(is_numeric).collect();
+fn numeric(table: &Table, status: Option<usize>) -> Vec<usize> {
+    let all = table.numeric_columns(status.as_slice());
     let measured: Vec<usize> =
-        all.iter().copied().filter(|&index| !is_counter(&columns[index])).collect();
+        all.iter().copied().filter(|&index| !is_counter(&table.columns[index])).collect();
     if measured.is_empty() { all } else { measured }
 }
 

@@ -18,13 +18,14 @@ pub fn build(settings: &Settings, context: &Context) -> Result<Box<dyn Simulatio
     if columns.input.table.is_typed() {
         columns.input.check_lengths(&columns.used, "write NA for each missing cell")?;
     }
-    let (mut values, names, rows) =
-        (columns.varying()?, columns.names(), columns.input.table.rows());
-    // A file's column may end in empty cells.
-    for short in
-        values.iter_mut().filter(|column| column.len() < rows && !columns.input.table.is_typed())
-    {
-        *short = short.iter().copied().chain(std::iter::repeat(f64::NAN)).take(rows).collect();
+    let (mut values, names) = (columns.varying()?, columns.names());
+    if !columns.input.table.is_typed() {
+        // A file's column may end in empty cells.
+        let rows = columns.input.table.rows();
+        for column in values.iter_mut().filter(|column| column.len() < rows) {
+            *column =
+                column.iter().copied().chain(std::iter::repeat(f64::NAN)).take(rows).collect();
+        }
     }
     if names.len() < 2 {
         return Err(Error::new(

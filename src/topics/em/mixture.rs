@@ -7,7 +7,7 @@ use super::fit::{Fit, Scene, View};
 use super::picture::{Picture, likeliest};
 use super::starts;
 use crate::engine::{Context, RowSink, Settings, Simulation};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, listing};
 use crate::report::number::{brief, count, significant};
 use crate::report::{Column, Figure, Ink, Report, Table, Value};
 use crate::stats::em::{Component, Covariance, Family, Iterate, Mixture, Model, Rows};
@@ -61,11 +61,8 @@ struct MixtureView {
 }
 
 /// "1.2, 3.4, 5.6", cut short to fit a line.
-fn listed(numbers: impl ExactSizeIterator<Item = f64>, digits: usize) -> String {
-    const SHOWN: usize = 4;
-    let more = if numbers.len() > SHOWN { "…" } else { "" };
-    numbers.take(SHOWN).map(|number| significant(number, digits)).collect::<Vec<_>>().join(", ")
-        + more
+fn listed(numbers: impl Iterator<Item = f64>, digits: usize) -> String {
+    listing(numbers.map(|number| significant(number, digits)), 4)
 }
 
 impl MixtureView {

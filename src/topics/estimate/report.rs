@@ -138,7 +138,7 @@ fn account(
         _ => brief(value),
     };
     let so_far = significant(estimate.answer(tally).estimate, 4);
-    let running = if model.is_event && !model.is_reduced() {
+    let running = if model.is_plain_event() {
         format!("So far {}/{} = {so_far}.", count(tally.nonzero.hits), count(tally.nonzero.trials))
     } else {
         format!("The estimate is now {so_far}.")

@@ -2,6 +2,7 @@
 
 mod chain;
 mod figures;
+mod matrix;
 mod walker;
 
 use self::chain::Chain;
@@ -67,7 +68,7 @@ pub static TOPIC: Topic = Topic {
 };
 
 fn settings() -> Vec<Setting> {
-    let state = Kind::Count { min: 1, max: chain::MAX_STATES as u64 };
+    let state = Kind::Count { min: 1, max: matrix::MAX_STATES as u64 };
     vec![
         Setting::new("matrix", Kind::Text, "The transition matrix, row by row: '0.9,0.1; 1/2,1/2'")
             .subject(),

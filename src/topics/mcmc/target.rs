@@ -1,7 +1,7 @@
 //! The target's log density, and the checks that it is one.
 
 use super::signs::Signs;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, listing};
 use crate::expr::{self, Binary, Formula, Id, Statement};
 use crate::report::number::brief;
 use crate::topics::sampler::{Model, Parameter};
@@ -116,11 +116,6 @@ pub fn whole_numbers(start: &[f64], target: &mut Formula) -> Vec<bool> {
 
 /// "a = 0.5, b = 2", as far as fits a line.
 pub fn point(labels: &[String], values: &[f64]) -> String {
-    const SHOWN: usize = 4;
-    let pairs = labels
-        .iter()
-        .zip(values)
-        .take(SHOWN)
-        .map(|(label, value)| format!("{label} = {}", brief(*value)));
-    pairs.chain((labels.len() > SHOWN).then(|| "…".to_owned())).collect::<Vec<_>>().join(", ")
+    let pair = |(label, value): (&String, &f64)| format!("{label} = {}", brief(*value));
+    listing(labels.iter().zip(values).map(pair), 4)
 }
