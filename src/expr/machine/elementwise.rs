@@ -118,7 +118,6 @@ pub fn binary(op: Binary, x: impl Values, y: impl Values, out: &mut [f64]) {
         Binary::Subtract => each!(out, |x, y| x - y),
         Binary::Multiply => each!(out, |x, y| x * y),
         Binary::Divide => each!(out, |x, y| x / y),
-
         Binary::Less => each!(out, |x, y| truth(x < y, x, y)),
         Binary::SurelyLess => each!(out, |x, y| either(x < y, 1.0, 0.0)),
         Binary::LessOrEqual => each!(out, |x, y| truth(x <= y, x, y)),
@@ -157,12 +156,10 @@ fn redo_undefined(function: fn(f64, f64) -> f64, x: impl Values, y: impl Values,
     }
 }
 
-/// Half-integer powers may be exact too, so they go to the library, as do single numbers.
+/// Half-integer powers may be exact too, so they go to the library. A single number takes the same
+/// formula as a block, so that `0.9^X` ties with `0.9^3`.
 #[inline(always)]
 fn powers(x: impl Values, y: impl Values, out: &mut [f64]) {
-    if out.len() == 1 {
-        return pair_by_pair(libm::pow, x, y, out);
-    }
     let is_whole = |y: f64| (y.abs() <= MAX_POWER) & (y.floor() == y);
     let is_general = |y: f64| (y.abs() <= MAX_POWER) & ((2.0 * y).floor() != 2.0 * y);
     let (mut whole, mut general) = (0, 0);

@@ -3,7 +3,6 @@
 use nalgebra::DMatrix;
 
 use super::operand::{Operand, Scratch, spread};
-
 use super::tiles;
 use crate::expr::operation::Transform;
 use crate::stats::order::has_nan;

@@ -170,3 +170,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_varying_power_ties_with_a_fixed_one() {
+    for k in 1..=40 {
+        let model = format!(
+            "X = {k} + 0 * runif(1); 0.9^X == 0.9^{k} & (X / 7)^20 == ({k} / 7)^20 & X^1.3 == {k}^1.3"
+        );
+        assert_eq!(simulate(&model, 1).unwrap()[0], 1.0, "{model}");
+    }
+    assert_eq!(simulate("27^(1 / 3) == 3 & 16^0.25 == 2 & 10^-5 == 1e-5", 1).unwrap()[0], 1.0);
+}

@@ -8,7 +8,6 @@ use crate::expr::Statistic;
 use crate::math::lanes::{add, each};
 use crate::stats::moments::mean_about;
 use crate::stats::order::{Position, trimmed_count};
-
 use crate::vectorized;
 
 /// How often each of N resamples holds one row. More than 255 times has a chance under 10⁻⁵⁰⁰.

@@ -3,7 +3,6 @@
 use std::ops::{Add, Range};
 
 use fearless_simd::{Simd, SimdFrom, f64x2, f64x4, f64x8};
-
 use rayon::prelude::*;
 
 use crate::vectorized;
