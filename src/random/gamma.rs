@@ -9,7 +9,7 @@ use fearless_simd::{Simd, f64x4, prelude::*};
 
 use super::Stream;
 use super::normal::set_bits;
-use crate::math::elementary::{exp, ln_1p, ln_positive};
+use crate::math::elementary::{exp, ln_positive};
 use crate::vectorized;
 
 const PART: usize = 512;
@@ -36,33 +36,31 @@ impl Method {
         self.d * (1.0 + t) * ((1.0 + t) * (1.0 + t))
     }
 
-    /// A NaN shape passes, and so gives NaN.
+    /// Of a uniform u given as 1 − u = `room`/`scale`. A NaN shape passes, and so gives NaN.
     #[inline(always)]
-    fn is_in_doubt(self, t: f64, u: f64) -> bool {
-        (1.0 - u) * (1.0 + if t < 0.0 { t } else { 0.0 }) <= 0.75 * self.d * ((t * t) * (t * t))
+    fn is_in_doubt(self, t: f64, room: f64, scale: f64) -> bool {
+        room * if 1.0 + t < 1.0 { 1.0 + t } else { 1.0 }
+            <= 0.75 * self.d * scale * ((t * t) * (t * t))
     }
 
     /// The exact test. A NaN shape passes.
     #[inline(always)]
     fn accepts(self, t: f64, u: f64) -> bool {
-        let h = 3.0 * self.d * (ln_1p(t) - t * (1.0 - t * (0.5 - t * (1.0 / 3.0))));
-        !self.is_in_doubt(t, u) | (ln_positive(u) < h)
+        // The series is of t as 1 + t rounds it, which spares the logarithm a correction.
+        let r = (1.0 + t) - 1.0;
+        let h = 3.0 * self.d * (ln_positive(1.0 + t) - r * (1.0 - r * (0.5 - r * (1.0 / 3.0))));
+        !self.is_in_doubt(t, 1.0 - u, 1.0) | (t > -1.0) & (ln_positive(u) < h)
     }
 }
 
-/// Replaces each normal by its proposal. One in doubt stays, with its sign moved to its last bit and a
-/// minus in its place. Only the first 16 bits of each uniform are drawn yet, so the test takes the most
-/// that it could be.
+/// Replaces each normal by its proposal. One in doubt stays, with its bits moved down to make room for a
+/// minus. Only the first 16 bits of each uniform are drawn yet, so the test takes the most that it could be.
 #[inline(always)]
 fn propose(method: impl Fn(usize) -> Method, leading_bits: &[u16], values: &mut [f64]) {
     for (i, (value, &bits)) in values.iter_mut().zip(leading_bits).enumerate() {
         let (t, z) = (method(i).c * *value, value.to_bits());
-        let is_in_doubt = method(i).is_in_doubt(t, f64::from(i32::from(bits) + 1) * CELL);
-        *value = if is_in_doubt {
-            f64::from_bits(z & !1 | z >> 63 | 1 << 63)
-        } else {
-            method(i).proposal(t)
-        };
+        let is_in_doubt = method(i).is_in_doubt(t, f64::from(i32::from(!bits)), 1.0 / CELL);
+        *value = if is_in_doubt { f64::from_bits(z >> 1 | 1 << 63) } else { method(i).proposal(t) };
     }
 }
 
@@ -98,8 +96,14 @@ impl Doubts {
     /// Writes each one's proposal to `out`, and keeps those that are rejected, with fresh noise.
     #[inline(always)]
     fn test(&mut self, method: impl Fn(usize) -> Method, out: &mut [f64], stream: &mut Stream) {
-        let (mut proposals, [z, u]) = ([0.0; DOUBTS], &self.noise);
+        let (mut proposals, [z, u], mut any_doubt) = ([0.0; DOUBTS], &self.noise, false);
         for i in 0..DOUBTS {
+            let method = method(self.places[i]);
+            proposals[i] = method.proposal(method.c * z[i]);
+            any_doubt |= (i < self.len) & method.is_in_doubt(method.c * z[i], 1.0 - u[i], 1.0);
+        }
+        // Second attempts nearly always pass without a logarithm.
+        for i in 0..if any_doubt { DOUBTS } else { 0 } {
             let method = method(self.places[i]);
             proposals[i] = if method.accepts(method.c * z[i], u[i]) {
                 method.proposal(method.c * z[i])
@@ -132,7 +136,7 @@ impl Stream {
         let method = Method::new(shape);
         let variate = loop {
             let (t, u) = (method.c * self.normal(), self.uniform());
-            if !method.is_in_doubt(t, u) || vectorized!(method.accepts(t, u)) {
+            if !method.is_in_doubt(t, 1.0 - u, 1.0) || vectorized!(method.accepts(t, u)) {
                 break method.proposal(t);
             }
         };
@@ -165,7 +169,6 @@ impl Stream {
         shape: impl Fn(usize) -> f64 + Copy,
         method: impl Fn(usize) -> Method + Copy,
         has_small_shape: bool,
-
         out: &mut [f64],
     ) {
         let mut words = [0; PART / 4];
@@ -178,7 +181,7 @@ impl Stream {
             let mut places = set_bits(&marked);
             loop {
                 for place in places.by_ref().take(DOUBTS - doubts.len) {
-                    let z = f64::from_bits(out[place].abs().to_bits() | out[place].to_bits() << 63);
+                    let z = f64::from_bits(out[place].to_bits() << 1);
                     doubts.push(place, z, (f64::from(leading_bits[place]) + self.uniform()) * CELL);
                 }
                 if doubts.len == 0 {
