@@ -4,6 +4,7 @@ use ratatui::layout::Rect;
 use svg::Node;
 use svg::node::element::{Group, Path, SVG};
 
+use super::symbol::symbol;
 use super::{PAPER, color, corner, text};
 use crate::plot::manner::{is_backdrop, is_dashed, is_tagged, tags};
 use crate::plot::projection::Projection;
@@ -54,7 +55,7 @@ pub fn draw(group: &mut Group, projection: &Projection, layers: &[&Layer], windo
             Mark::Band(_) => group.append(band(projection, layer, window)),
             Mark::Dots(points) => group.append(dots(&placed(points), ink)),
             Mark::Markers(points) => {
-                placed(points).into_iter().for_each(|at| marker(group, at, ink))
+                placed(points).into_iter().for_each(|at| group.append(symbol(at, ink)))
             }
             Mark::Label(point, label) => {
                 for at in placed(&[*point]) {
@@ -75,7 +76,7 @@ pub fn draw(group: &mut Group, projection: &Projection, layers: &[&Layer], windo
                 if is_tagged(projection.figure, layer, PAPER) {
                     tags(&strokes, ink)
                         .into_iter()
-                        .for_each(|at| marker(group, window.place(at), ink));
+                        .for_each(|at| group.append(symbol(window.place(at), ink)));
                 }
             }
         }
@@ -90,11 +91,11 @@ pub fn swatch(group: &mut Group, figure: &Figure, layer: &Layer, (x, y): Point) 
         Mark::Bars(_) | Mark::Density(_) => group.append(fill(&patch, ink, BAR_OPACITY)),
         Mark::Band(_) => group.append(fill(&patch, ink, BAND_OPACITY)),
         Mark::Dots(_) => group.append(dots(&[(x + 5.0, y + 2.0), (x + 13.0, y - 2.0)], ink)),
-        Mark::Markers(_) | Mark::Label(..) => marker(group, middle, ink),
+        Mark::Markers(_) | Mark::Label(..) => group.append(symbol(middle, ink)),
         _ => group.append(stroke(&[[(x, y), (x + 18.0, y)]], layer)),
     }
     if is_tagged(figure, layer, PAPER) {
-        marker(group, middle, ink);
+        group.append(symbol(middle, ink));
     }
 }
 
@@ -131,10 +132,6 @@ pub fn stroke(strokes: &[[Point; 2]], layer: &Layer) -> Path {
 fn dots(points: &[Point], ink: Ink) -> Path {
     let strokes: Vec<_> = points.iter().map(|&(x, y)| [(x, y), (x + 0.01, y)]).collect();
     line(&strokes, ink, if points.len() > 300 { 2.8 } else { 4.5 }).set("opacity", 0.8)
-}
-
-fn marker(group: &mut Group, at: Point, ink: Ink) {
-    group.append(text(&PAPER.marker(ink).to_string(), (at.0, at.1 - 0.8), "middle", ink));
 }
 
 fn fill(polygons: &[Vec<Point>], ink: Ink, opacity: f64) -> Path {

@@ -2,6 +2,7 @@
 
 mod frame;
 mod marks;
+mod symbol;
 
 use std::path::Path;
 
