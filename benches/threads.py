@@ -13,6 +13,7 @@ LARGE = [
     ("needle", 600_000_000, ""),
     ("random gamma(P, 2)", 200_000_000, ""),
     ("sample median(x)", 20_000_000, ""),
+    ("generator: lcg", 400_000_000, ""),
     ("generator: twister", 200_000_000, ""),
     ("transform: envelope", 60_000_000, ""),
     ("sampling", 30_000_000, ""),

@@ -22,14 +22,22 @@ impl<const D: usize, const BITS: usize> Cells<D, BITS> {
 
     /// Takes each number as its leading byte, ⌊256u⌋.
     pub fn add(&mut self, bytes: &[u8]) {
-        self.waiting.extend_from_slice(bytes);
-        let (runs, rest) = self.waiting.as_chunks::<D>();
-        for run in runs {
+        let (head, bytes) = bytes.split_at((D - self.waiting.len()).min(bytes.len()));
+        self.waiting.extend(head);
+        let Ok(first) = <[u8; D]>::try_from(&self.waiting[..]) else { return };
+        let ((runs, rest), counts) = (bytes.as_chunks::<D>(), &mut self.counts[..1 << (D * BITS)]);
+        std::iter::once(&first).chain(runs).for_each(|run| {
             let cell =
                 run.iter().fold(0, |cell, &byte| cell << BITS | usize::from(byte) >> (8 - BITS));
-            self.counts[cell] += 1;
-        }
-        self.waiting = rest.to_vec();
+            counts[cell] += 1;
+        });
+        self.waiting.splice(.., rest.iter().copied());
+    }
+
+    /// Adds the counts of the numbers that follow. No run may lie across the two.
+    pub fn append(&mut self, later: Self) {
+        self.counts.iter_mut().zip(later.counts).for_each(|(count, more)| *count += more);
+        self.waiting = later.waiting;
     }
 
     /// The counts in the finest grid of at most 2^`most_bits` a side whose cells each expect 5.

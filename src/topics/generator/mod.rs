@@ -4,6 +4,7 @@ mod cells;
 mod figures;
 mod sequence;
 mod source;
+mod stretch;
 
 use crate::engine::{Chapter, Example, Kind, Setting, Settings, Topic};
 

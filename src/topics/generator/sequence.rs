@@ -1,19 +1,17 @@
-//! One generator's sequence, drawn in order and tested as it grows.
+//! The report on one generator's sequence, as it grows.
 
-use super::cells::{Cells, Fit};
+use super::cells::Fit;
 use super::figures;
-use super::source::{Design, Source};
+use super::source::Design;
+use super::stretch::{CHUNK, RECENT, Stretch};
 use crate::engine::{Context, Request, RowSink, Settings, Simulation, Status};
 use crate::error::Result;
 use crate::report::number::{count, fixed, percent};
 use crate::report::{Column, Entry, Figure, Ink, Report, Table, Value};
 use crate::task::Task;
 
-const CHUNK: u64 = 24_576;
 /// The numbers that the scatter plots show.
 const PLOTTED: u64 = 3600;
-/// The raw integers that the recurrence shows.
-const RECENT: usize = 6;
 /// A test fails when its p-value is this close to 0 or 1.
 const SUSPECT: f64 = 1e-4;
 
@@ -25,13 +23,7 @@ struct Sequence {
     planes: Option<[i128; 3]>,
     angle: f64,
     total: u64,
-    steps: u64,
-    source: Source,
-    /// The latest raw integers, oldest first. The seed comes before the first.
-    recent: Vec<u64>,
-    singles: Cells<1, 8>,
-    pairs: Cells<2, 6>,
-    triples: Cells<3, 4>,
+    drawn: Stretch,
 }
 
 pub fn build(settings: &Settings, context: &Context) -> Result<Box<dyn Simulation>> {
@@ -43,19 +35,14 @@ pub fn build(settings: &Settings, context: &Context) -> Result<Box<dyn Simulatio
         planes: if let Design::Congruential(map) = design { Some(map.planes()) } else { None },
         angle: settings.number("angle")?,
         total: settings.count("draws")?,
-        steps: 0,
-        source: design.start(seed),
-        recent: vec![seed],
-        singles: Cells::new(),
-        pairs: Cells::new(),
-        triples: Cells::new(),
+        drawn: Stretch::new(design, seed),
     }))
 }
 
 impl Sequence {
     /// The first numbers from a seed, no more than have been drawn.
     fn raws(&self, seed: u64, most: u64) -> Vec<u64> {
-        let mut raws = vec![0; self.steps.min(most) as usize];
+        let mut raws = vec![0; self.drawn.length.min(most) as usize];
         self.design.start(seed).fill(&mut raws);
         raws
     }
@@ -68,13 +55,13 @@ impl Sequence {
         const RANDU: [i128; 3] = [9, -6, 1];
         let uniforms = self.opening(self.seed, PLOTTED);
         // The explorer's steps grow geometrically, so this turns the cube at an even rate.
-        let to_come = 1.0 - libm::log1p(self.steps as f64) / libm::log1p(self.total as f64);
+        let to_come = 1.0 - libm::log1p(self.drawn.length as f64) / libm::log1p(self.total as f64);
         let seeds = [self.seed, self.seed.wrapping_add(1)];
         let mut figures = vec![
             figures::cube(&uniforms, self.planes.unwrap_or(RANDU), self.angle - 120.0 * to_come),
             self.recurrence(),
             figures::lag_plot(&uniforms),
-            figures::histogram(&self.singles.pooled(5)),
+            figures::histogram(&self.drawn.singles.pooled(5)),
             figures::two_seeds(seeds.map(|seed| (seed, self.opening(seed, 30)))),
         ];
         // A short run has too few triples to show anything, and is meant to be read.
@@ -98,15 +85,15 @@ impl Sequence {
                 self.raws(self.seed, room).iter().map(|raw| format!("{raw:>2}")).collect();
             numbers.resize(room as usize, " _".to_owned());
             lines.extend(numbers.chunks(ABREAST).map(|row| row.join(" ")));
-            let latest = self.recent.last_chunk().map(|[before, raw]: &[u64; 2]| {
+            let latest = self.drawn.recent.last_chunk().map(|[before, raw]: &[u64; 2]| {
                 format!("Latest: {} = {raw}", self.design.rule(&before.to_string()))
             });
             lines.extend([String::new(), latest.unwrap_or_default()]);
         } else {
-            let first = self.steps + 2 - self.recent.len() as u64;
+            let first = self.drawn.length + 2 - self.drawn.recent.len() as u64;
             let place = count(self.total).len().max(4);
             lines.push(format!("{:>place$}  {:>width$}  {:>6}", "draw", "x", "u"));
-            lines.extend((first..).zip(&self.recent[1..]).map(|(draw, &raw)| {
+            lines.extend((first..).zip(&self.drawn.recent[1..]).map(|(draw, &raw)| {
                 format!("{:>place$}  {raw:>width$}  {}", count(draw), fixed(scale(raw), 4))
             }));
             lines.resize(3 + RECENT, String::new());
@@ -115,16 +102,16 @@ impl Sequence {
     }
 
     fn account(&self) -> Vec<String> {
-        let [.., before, raw] = self.recent[..] else { return Vec::new() };
+        let [.., before, raw] = self.drawn.recent[..] else { return Vec::new() };
         let (rule, range) = (self.design.rule(&before.to_string()), self.design.range());
         vec![
-            format!("Number {}: x = {rule} = {raw}.", count(self.steps)),
+            format!("Number {}: x = {rule} = {raw}.", count(self.drawn.length)),
             format!("u = {raw} / {range} = {}.", fixed(self.design.scaling()(raw), 6)),
         ]
     }
 
     fn has_repeated(&self) -> bool {
-        self.period.number() < self.steps as f64
+        self.period.number() < self.drawn.length as f64
     }
 
     /// How many planes can hold triples, if so few that they show.
@@ -154,13 +141,13 @@ impl Sequence {
     }
 
     fn add_notes(&self, report: &mut Report, triples: &Fit) {
-        if self.steps > 0 && triples.p_value.is_nan() {
+        if self.drawn.length > 0 && triples.p_value.is_nan() {
             let message = "A χ² test is undefined until each cell expects 5: that takes 10 draws \
                 for single numbers, 40 for pairs and 120 for triples.";
             report.note("few-draws", message);
         }
         if self.has_repeated() {
-            let fresh = percent(self.period.number() / self.steps as f64);
+            let fresh = percent(self.period.number() / self.drawn.length as f64);
             let message = format!("One cycle is only {fresh} of the draws; the rest repeat it.");
             report.note("repeats", message);
         }
@@ -197,7 +184,7 @@ fn table(fits: &[(&str, Fit)]) -> Table {
 
 impl Simulation for Sequence {
     fn steps(&self) -> u64 {
-        self.steps
+        self.drawn.length
     }
 
     fn total(&self) -> u64 {
@@ -205,34 +192,18 @@ impl Simulation for Sequence {
     }
 
     fn advance(&mut self, steps: u64, task: &Task) -> Result<Status> {
-        let target = self.steps.saturating_add(steps).min(self.total);
-        let Self { design, steps, source, recent, singles, pairs, triples, .. } = self;
-        let (mut raws, mut next) = (Vec::new(), Vec::new());
-        // A sequence comes in order, but one chunk can be tested while the next is drawn.
-        while !raws.is_empty() || *steps < target && !task.is_cancelled() {
-            *steps += raws.len() as u64;
-            next.resize(
-                if task.is_cancelled() { 0 } else { (target - *steps).min(CHUNK) as usize },
-                0,
-            );
-            let test = || {
-                let mut bytes = vec![0; raws.len()];
-                design.leading_bytes(&raws, &mut bytes);
-                rayon::join(|| singles.add(&bytes), || (pairs.add(&bytes), triples.add(&bytes)));
-            };
-            rayon::join(|| source.fill(&mut next), test);
-            recent.extend(&raws[raws.len().saturating_sub(RECENT + 1)..]);
-            recent.drain(..recent.len().saturating_sub(RECENT + 1));
-            std::mem::swap(&mut raws, &mut next);
+        let target = self.drawn.length.saturating_add(steps).min(self.total);
+        while self.drawn.length < target && !task.is_cancelled() {
+            self.drawn.grow(target);
         }
-        Ok(if self.steps == self.total { Status::Done } else { Status::More })
+        Ok(if self.drawn.length == self.total { Status::Done } else { Status::More })
     }
 
     fn report(&mut self, _: &Request, _: &Task) -> Report {
         let fits = [
-            ("singles", self.singles.fit()),
-            ("pairs", self.pairs.fit()),
-            ("triples", self.triples.fit()),
+            ("singles", self.drawn.singles.fit()),
+            ("pairs", self.drawn.pairs.fit()),
+            ("triples", self.drawn.triples.fit()),
         ];
         let mut report = Report {
             summary: self.summary(&fits),
@@ -240,12 +211,12 @@ impl Simulation for Sequence {
             figures: self.figures(),
             ..Report::default()
         };
-        report.add(Entry::new("last", "last", self.recent[self.recent.len() - 1]));
+        report.add(Entry::new("last", "last", self.drawn.recent[self.drawn.recent.len() - 1]));
         report.add(Entry::new("period", "period", self.period.clone()));
         for (key, (_, fit)) in ["uniformity_p", "pairs_p", "triples_p"].into_iter().zip(&fits) {
             report.add(Entry::unlisted(key, fit.p_value));
         }
-        report.add(Entry::unlisted("draws", self.steps));
+        report.add(Entry::unlisted("draws", self.drawn.length));
         report.add_table(table(&fits));
         self.add_notes(&mut report, &fits[2].1);
         report
@@ -254,9 +225,9 @@ impl Simulation for Sequence {
     fn save(&mut self, sink: &mut dyn RowSink, task: &Task) -> Result<()> {
         sink.header(&["draw", "x", "u"].map(String::from))?;
         let (mut source, scale) = (self.design.start(self.seed), self.design.scaling());
-        for first in (0..self.steps).step_by(CHUNK as usize) {
+        for first in (0..self.drawn.length).step_by(CHUNK as usize) {
             task.check()?;
-            let mut raws = vec![0; (self.steps - first).min(CHUNK) as usize];
+            let mut raws = vec![0; (self.drawn.length - first).min(CHUNK) as usize];
             source.fill(&mut raws);
             for (draw, raw) in (first + 1..).zip(raws) {
                 sink.row(&[draw.into(), raw.into(), scale(raw).into()])?;

@@ -94,6 +94,12 @@ impl Design {
 }
 
 impl Source {
+    /// The seed of the sequence that follows so many numbers, if it can be had without them.
+    pub fn leap(&self, numbers: u64) -> Option<u64> {
+        let Self::Congruential(map, state) = self else { return None };
+        Some(map.repeated(numbers.into()).apply(*state))
+    }
+
     pub fn fill(&mut self, raws: &mut [u64]) {
         /// Leaping this far lets the processor work on several remainders at once.
         const LEAP: usize = 8;
