@@ -29,6 +29,8 @@ pub(super) struct Step {
     pub op: Op,
     pub args: Vec<Argument>,
     pub out: usize,
+    /// Whether nothing but the next step uses the result.
+    pub is_passing: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -102,11 +104,16 @@ impl Program {
                 op: specialised(graph, node, used[id.index()]),
                 args: node.args.iter().map(argument).collect(),
                 out,
+                is_passing: false,
             });
             for need in graph.needs(id).filter(|&need| !is_input(need) && !outputs.contains(&need))
             {
                 if last_user[need.index()].take_if(|user| *user == id).is_some() {
-                    free.extend(slots[need.index()].register());
+                    let register = slots[need.index()].register();
+                    free.extend(register);
+                    if let [.., previous, _] = &mut plan.steps[..] {
+                        previous.is_passing |= register == Some(previous.out);
+                    }
                 }
             }
         }

@@ -1,5 +1,7 @@
 //! Sums in a fixed order, so that they are the same on every processor.
 
+use fearless_simd::{Simd, f64x8, i32x16, i64x8, prelude::*, u64x8};
+
 use super::elementary::{ln, ln_positive, unless_ordinary};
 use super::simd::LANES;
 use crate::vectorized;
@@ -20,13 +22,10 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
 pub fn sum_of_logs(values: &[f64]) -> f64 {
     // A product of this many factors from [1, 2) cannot overflow.
     const FACTORS: usize = 1000;
-    vectorized!({
+    vectorized!(simd => {
         let mut total = 0.0;
         for part in values.chunks(FACTORS * ACCUMULATORS) {
-            total += log_of_product(part).unwrap_or_else(
-                #[inline(always)]
-                || sum_of(part, ln),
-            );
+            total += log_of_product(simd, part).unwrap_or_else(#[inline(always)] || sum_of(part, ln));
         }
         total
     })
@@ -34,29 +33,35 @@ pub fn sum_of_logs(values: &[f64]) -> f64 {
 
 /// `None` unless every value is positive, finite and normal.
 #[inline(always)]
-fn log_of_product(values: &[f64]) -> Option<f64> {
+fn log_of_product<S: Simd>(simd: S, values: &[f64]) -> Option<f64> {
     const FRACTION: u64 = (1 << 52) - 1;
     let fraction = |x: f64| f64::from_bits(x.to_bits() & FRACTION | 1f64.to_bits());
-    let (mut twos, mut awkward, mut products) = (0i64, 0, [1.0; ACCUMULATORS]);
-    for &value in values {
-        twos = twos.wrapping_add((value.to_bits() >> 52) as i64 - 1023);
-        awkward |= unless_ordinary(value);
-    }
     let (groups, rest) = values.as_chunks::<ACCUMULATORS>();
+    let (mut products, mut exponents) = ([f64x8::splat(simd, 1.0); 2], u64x8::splat(simd, 0));
+    let mut least = i32x16::splat(simd, i32::MAX);
     for group in groups {
-        for lane in 0..ACCUMULATORS {
-            products[lane] *= fraction(group[lane]);
+        for (product, half) in products.iter_mut().zip(group.as_chunks::<LANES>().0) {
+            let bits: u64x8<S> = f64x8::from_slice(simd, half).bitcast();
+            *product *= ((bits & FRACTION) | 1f64.to_bits()).bitcast::<f64x8<S>>();
+            exponents += bits >> 52;
+            // One more than the sign and exponent is under 2 unless the value is ordinary.
+            least = least.min((bits + (1 << 52)).bitcast::<i32x16<S>>());
         }
     }
+    let exponents = rest.iter().fold(exponents.reduce_sum(), |sum, x| sum + (x.to_bits() >> 52));
+    let mut twos = exponents as i64 - 1023 * values.len() as i64;
+    let is_ordinary = (least.bitcast::<i64x8<S>>() >> 52).reduce_min() >= 2
+        && rest.iter().fold(0, |awkward, &x| awkward | unless_ordinary(x)) >> 63 == 0;
     let mut product = rest.iter().fold(1.0, |product, &x| product * fraction(x));
     let mut fractions = [1.0; 4];
-    for (lane, &own) in std::hint::black_box(products).iter().enumerate() {
+    for (lane, &own) in
+        std::hint::black_box([*products[0], *products[1]]).as_flattened().iter().enumerate()
+    {
         twos += (own.to_bits() >> 52) as i64 - 1023;
         fractions[lane % 4] *= fraction(own);
     }
     product *= (fractions[0] * fractions[1]) * (fractions[2] * fractions[3]);
-    (awkward >> 63 == 0)
-        .then_some((twos as f64).mul_add(std::f64::consts::LN_2, ln_positive(product)))
+    is_ordinary.then_some((twos as f64).mul_add(std::f64::consts::LN_2, ln_positive(product)))
 }
 
 /// Σ term(xᵢ). It vectorises when called inside `vectorized!`.
@@ -133,5 +138,19 @@ mod tests {
         assert_eq!(sum_of_logs(&values), f64::NEG_INFINITY);
         values[6] = -1.0;
         assert!(sum_of_logs(&values).is_nan());
+    }
+
+    #[test]
+    fn a_sum_of_logs_notices_an_awkward_value_in_any_place() {
+        let edges = [0.0, 5e-324, f64::MIN_POSITIVE, f64::MAX, f64::INFINITY, f64::NAN];
+        for (edge, place) in edges.into_iter().flat_map(|x| (0..35).map(move |place| (x, place))) {
+            for edge in [edge, -edge] {
+                let mut values = [1.0; 35];
+                values[place] = edge;
+                let (found, wanted) = (at_every_level(|| vec![sum_of_logs(&values)])[0], edge.ln());
+                let is_near = found == wanted || (found / wanted - 1.0).abs() < 1e-15;
+                assert!(is_near || found.is_nan() && wanted.is_nan(), "{edge} gives {found}");
+            }
+        }
     }
 }

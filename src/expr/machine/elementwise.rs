@@ -5,7 +5,8 @@
 use super::library::{LIBRARY, is_huge_angle, mended};
 use crate::expr::operation::{Binary, Unary};
 use crate::math::elementary::{
-    MAX_POWER, fill_exp, fill_ln, ln_1p, normal_cdf, power, rough_ln_gamma, sin_cos, whole_power,
+    MAX_POWER, fill_exp, fill_exp_plus, fill_ln, ln_1p, normal_cdf, power, rough_ln_gamma, sin_cos,
+    whole_power,
 };
 use crate::math::special::{choose, fill_normal_quantile, ln_beta, ln_gamma};
 use crate::math::sums::count_of;
@@ -138,6 +139,21 @@ pub fn binary(op: Binary, x: impl Values, y: impl Values, out: &mut [f64]) {
         Binary::Atan2 => pair_by_pair(libm::atan2, x, y, out),
         Binary::Choose => pair_by_pair(choose, x, y, out),
         Binary::LnBeta => pair_by_pair(ln_beta, x, y, out),
+    }
+}
+
+/// a + b·x, or with an offset exp(a + b·x) + offset, rounded as the separate operations would be.
+#[inline(always)]
+pub fn linear(a: impl Values, b: f64, x: &[f64], offset: Option<f64>, out: &mut [f64]) {
+    let (a, x) = (a.cut(out.len()), x.cut(out.len()));
+    match offset {
+        None => each!(out, |a, x| a + b * x),
+        Some(offset) => fill_exp_plus(
+            #[inline(always)]
+            |index| a.at(index) + b * x[index],
+            offset,
+            out,
+        ),
     }
 }
 

@@ -17,7 +17,7 @@ use std::sync::Arc;
 pub(super) use self::library::LIBRARY;
 use self::operand::{Operand, Scratch};
 pub use self::quad::{QUAD, Quad};
-use self::route::{Route, Source};
+use self::route::{Linear, Route, Source};
 use self::rows::Rows;
 pub use self::tiles::TILE;
 use super::graph::Id;
@@ -39,7 +39,7 @@ pub struct Machine {
     registers: Vec<Range<usize>>,
     /// For each output, its register's places in all runs.
     kept: Vec<Range<usize>>,
-    /// For each step, with the register that it writes.
+    /// Each with the register that it writes.
     routes: Vec<(Route, usize)>,
     scratch: Scratch,
 }
@@ -81,11 +81,7 @@ impl Machine {
             memory,
             registers,
             kept,
-            routes: plan
-                .steps
-                .iter()
-                .map(|step| (Route::of(step, plan, lanes), step.out))
-                .collect(),
+            routes: Route::through(plan, lanes),
             scratch: Scratch::default(),
         }
     }
@@ -136,9 +132,10 @@ impl Machine {
 
     fn run_steps(&mut self, mut stream: Option<&mut Stream>, task: Option<&Task>) {
         let Self { program: Program(plan), lanes, memory, registers, routes, scratch, .. } = self;
-        let (plan, lanes, memory, registers) = (&**plan, *lanes, &mut memory[..], &registers[..]);
-        vectorized!(for (position, (route, out)) in routes.iter().enumerate() {
-            let Range { start, end } = registers[*out];
+        let (plan, lanes, memory, registers) =
+            (&**plan, *lanes, &mut memory[..], &mut registers[..]);
+        vectorized!(for (route, written) in routes.iter() {
+            let Range { start, end } = registers[*written];
             if let Route::Numbers(op, sources) = route {
                 memory[start] = op.of_numbers(
                     #[inline(always)]
@@ -156,10 +153,21 @@ impl Machine {
             let (before, rest) = memory.split_at_mut(start);
             let (out, after) = rest.split_at_mut(end - start);
             let others = Others { plan, registers, before, after, after_start: end, lanes };
-            if let Route::Flat(op, [a, b, c]) = route {
-                op.apply(&[others.rows(a), others.rows(b), others.rows(c)], out, end - start);
-            } else {
-                others.run(&plan.steps[position], out, scratch, stream.as_deref_mut());
+            match route {
+                Route::Flat(op, sources) => {
+                    let rows = |arg: usize| Rows::repeating(others.values(&sources[arg]));
+                    op.apply(&[rows(0), rows(1), rows(2)], out, end - start);
+                }
+                Route::Linear(Linear { a, b, x, offset, traded }) => {
+                    let (b, offset) =
+                        (others.values(b)[0], offset.as_ref().map(|c| others.values(c)[0]));
+                    rows::linear_row(others.values(a), b, others.values(x), offset, out);
+                    traded.iter().for_each(|&last| registers.swap(*written, last));
+                }
+                Route::General(position) => {
+                    others.run(&plan.steps[*position], out, scratch, stream.as_deref_mut())
+                }
+                Route::Numbers(..) => {}
             }
         });
     }
@@ -187,12 +195,12 @@ impl<'a> Others<'a> {
     }
 
     #[inline(always)]
-    fn rows(&self, source: &'a Source) -> Rows<'a> {
-        Rows::repeating(match source {
+    fn values(&self, source: &'a Source) -> &'a [f64] {
+        match source {
             Source::Number(number) => std::slice::from_ref(number),
             Source::Constant(constant) => &self.plan.constants[*constant],
             Source::Register(register) => self.read(*register),
-        })
+        }
     }
 
     #[inline(never)]

@@ -1,6 +1,6 @@
 //! Runs an elementwise operation over rows of lanes, matching up arguments of different shapes.
 
-use super::elementwise::{binary, select, unary};
+use super::elementwise::{binary, linear, select, unary};
 use super::operand::Operand;
 use crate::expr::operation::{Binary, Op, Unary};
 use crate::random::family::FAMILIES;
@@ -105,6 +105,11 @@ fn binary_rows(op: Binary, [x, y, _]: &[Rows; 3], out: &mut [f64], width: usize)
 #[inline(never)]
 fn select_rows([condition, yes, no]: &[Rows; 3], out: &mut [f64], width: usize) {
     by_rows!(out, width, |condition yes no| select(condition, yes, no, out));
+}
+
+#[inline(never)]
+pub fn linear_row(a: &[f64], b: f64, x: &[f64], offset: Option<f64>, out: &mut [f64]) {
+    vectorized!(broadcasting!(linear(a, b, x, offset, out); a));
 }
 
 pub fn apply(op: &Op, args: &[Operand], out: &mut [f64], lanes: usize) {

@@ -36,6 +36,58 @@ fn every_lane_of_a_machine_gives_the_folded_value() {
 }
 
 #[test]
+fn a_linear_pass_gives_the_bits_of_its_steps() {
+    let terms = ["x", "sin(x)", "w", "m", "2", "(m * w + cos(x))"];
+    let shapes = [
+        "A + B * X",
+        "X * B + A",
+        "exp(A + B * X)",
+        "exp(B * X + A) + s",
+        "x + exp(A + B * X)",
+        "p = B * X; p + p",
+        "p = B * X; (p + A) * p",
+        "p = A + B * X; exp(p) + p",
+        "p = exp(A + B * X); (1 + p) / p",
+        "(A + B * X) + s * (A + 300 * X)",
+    ];
+    let data = "w = c(0, 1, -2.5, 1e-3, 7, 0.3, -0.7, 4, 9)";
+    let x = [0.1, -0.0, 3.0, -750.0, 0.7, 2.2, f64::INFINITY, -1.3, 1e-9];
+    let cases = shapes.iter().flat_map(|shape| terms.map(|a| shape.replace('A', a)));
+    let cases = cases.flat_map(|shape| terms.map(|x| shape.replace('X', x)));
+    for text in cases.flat_map(|shape| ["s", "0.3", "x"].map(|b| shape.replace('B', b))) {
+        // Constants fold one step at a time.
+        let mut folded = compiler();
+        let known =
+            format!("{data}; m = 1.5; s = 0.9; x = c{x:?}").replace('[', "(").replace(']', ")");
+        let id = folded
+            .term(&parse(&format!("{}; {text}", known.replace("inf", "Inf"))).unwrap())
+            .unwrap()
+            .id;
+        let wanted = folded.graph.values(id).unwrap();
+        for lanes in [1, TILE] {
+            let (mut compiler, inputs) =
+                (compiler(), [("x", &x[..]), ("m", &[1.5]), ("s", &[0.9])]);
+            let inputs =
+                inputs.map(|(name, values)| (compiler.bind_input(name, values.len()), values));
+            let id = compiler.term(&parse(&format!("{data}; {text}")).unwrap()).unwrap().id;
+            let mut machine = Machine::new(&Program::new(&compiler.graph, &[id]), lanes);
+            for (input, values) in inputs {
+                machine
+                    .input(input)
+                    .chunks_mut(lanes)
+                    .zip(values)
+                    .for_each(|(row, &x)| row.fill(x));
+            }
+            let found = at_every_level(|| {
+                machine.evaluate();
+                machine.output(0).iter().copied().step_by(lanes).collect()
+            });
+            assert_eq!(format!("{found:?}"), format!("{wanted:?}"), "{text} on {lanes} lanes");
+        }
+    }
+}
+
+#[test]
 fn a_varying_range_takes_those_positions() {
     let mut sums =
         crate::expr::Formula::parse("x = 10^(0:3); sum(x[1:k]) - sum(x[(k + 1):4])", &["k"])

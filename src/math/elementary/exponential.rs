@@ -64,24 +64,38 @@ pub fn exp(x: f64) -> f64 {
     exp_of_sum(x, -0.0)
 }
 
-/// [`exp`] of each value, to the bit, and faster while no result is near the ends of the range. Two
-/// short loops keep the processor fuller than one long one.
+/// [`exp`] of each value, to the bit, and faster while no result is near the ends of the range.
 #[inline(always)]
 pub fn fill_exp(values: &[f64], out: &mut [f64]) {
+    let values = &values[..out.len()];
+    fill_exp_plus(
+        #[inline(always)]
+        |index| values[index],
+        -0.0,
+        out,
+    );
+}
+
+/// As [`fill_exp`] of the value at each index, plus an offset. Two short loops keep the processor
+/// fuller than one long one.
+#[inline(always)]
+#[expect(clippy::needless_range_loop, reason = "the range lets the caller's bounds checks go")]
+pub fn fill_exp_plus(x: impl Fn(usize) -> f64, offset: f64, out: &mut [f64]) {
     const MODERATE: f64 = 700.0;
     let mut beyond = 0;
-    for (r, &x) in out.iter_mut().zip(values) {
-        *r = reduce(x).1;
+    for i in 0..out.len() {
+        let x = x(i);
+        out[i] = reduce(x).1;
         beyond |= MODERATE.to_bits().wrapping_sub(x.abs().to_bits());
     }
     if beyond >> 63 == 0 {
-        for (r, &x) in out.iter_mut().zip(values) {
-            let k = x.mul_add(LOG2_E, ROUND).to_bits();
-            *r = f64::from_bits(exp_reduced(*r).to_bits().wrapping_add(k << 52));
+        for i in 0..out.len() {
+            let k = x(i).mul_add(LOG2_E, ROUND).to_bits();
+            out[i] = f64::from_bits(exp_reduced(out[i]).to_bits().wrapping_add(k << 52)) + offset;
         }
     } else {
-        for (result, &x) in out.iter_mut().zip(values) {
-            *result = exp(x);
+        for i in 0..out.len() {
+            out[i] = exp(x(i)) + offset;
         }
     }
 }

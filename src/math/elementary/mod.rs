@@ -11,7 +11,7 @@ mod powers;
 mod trigonometry;
 
 pub use densities::{normal_cdf, rough_ln_gamma};
-pub use exponential::{exp, exp_m1, exp2_negative, fill_exp, tanh};
+pub use exponential::{exp, exp_m1, exp2_negative, fill_exp, fill_exp_plus, tanh};
 pub use logarithm::{fill_ln, ln, ln_1p, ln_positive, log2, log10, unless_ordinary};
 pub use powers::{MAX_POWER, power, whole_power};
 pub use trigonometry::{MAX_ANGLE, atan, sin_cos, sin_of_small, tan};
