@@ -5,8 +5,8 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use crate::math::tabulated::Tabulated;
-use crate::random::Alias;
 use crate::random::family::{Domain, Family, Tail};
+use crate::random::{Alias, FixedGamma};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
@@ -61,6 +61,8 @@ pub enum Variate {
     Normal,
     /// Of a shape.
     Gamma,
+    /// What a program makes of [`Self::Gamma`] when the shape is a number.
+    FixedGamma(Shared<FixedGamma>),
     /// Of a mean.
     Poisson,
     /// Of a size and a probability.

@@ -3,8 +3,9 @@
 use std::sync::{Arc, OnceLock};
 
 use super::graph::{Graph, Id, Node};
-use super::operation::{LawFunction, Op, Shared, Transform};
+use super::operation::{LawFunction, Op, Shared, Transform, Variate};
 use crate::math::tabulated::Tabulated;
+use crate::random::FixedGamma;
 use crate::random::family::FAMILIES;
 
 /// The operation for a node of which only the first `rows` values are used.
@@ -12,6 +13,12 @@ pub fn specialised(graph: &Graph, node: &Node, rows: usize) -> Op {
     match node.op {
         Op::Transform(Transform::Rank) if rows < node.len => {
             Op::Transform(Transform::FirstRanks(rows))
+        }
+        Op::Draw(Variate::Gamma) => {
+            let fixed = graph.as_number(node.args[0]).and_then(FixedGamma::new);
+            Op::Draw(
+                fixed.map_or(Variate::Gamma, |fixed| Variate::FixedGamma(Shared(Arc::new(fixed)))),
+            )
         }
         _ => tabulated(graph, node).unwrap_or_else(|| node.op.clone()),
     }

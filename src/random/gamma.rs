@@ -8,11 +8,11 @@
 use fearless_simd::{Simd, f64x4, prelude::*};
 
 use super::Stream;
-use super::normal::set_bits;
+use super::ziggurat::set_bits;
 use crate::math::elementary::{exp, ln_positive};
 use crate::vectorized;
 
-const PART: usize = 512;
+pub const PART: usize = 512;
 const DOUBTS: usize = 8;
 /// The width of a uniform's range once its first 16 bits are known.
 const CELL: f64 = 1.0 / 65_536.0;
@@ -120,16 +120,6 @@ impl Doubts {
     }
 }
 
-#[inline(always)]
-fn shrink_small(shape: impl Fn(usize) -> f64, uniforms: &mut [f64], out: &mut [f64]) {
-    for (i, u) in uniforms.iter_mut().enumerate() {
-        *u = ln_positive(*u) * if shape(i) < 1.0 { 1.0 / shape(i) } else { 0.0 };
-    }
-    for (value, &log) in out.iter_mut().zip(&*uniforms) {
-        *value *= exp(log);
-    }
-}
-
 impl Stream {
     /// A gamma variate of rate 1. The shape is positive and finite, or NaN.
     pub fn gamma(&mut self, shape: f64) -> f64 {
@@ -191,9 +181,24 @@ impl Stream {
             }
         });
         if has_small_shape {
-            let mut uniforms = [0.0; PART];
-            self.fill_uniform(&mut uniforms[..out.len()]);
-            vectorized!(shrink_small(shape, &mut uniforms[..out.len()], out));
+            self.shrink_small(shape, out);
         }
+    }
+
+    /// Turns variates of shape + 1 into those of each shape under 1. There are at most [`PART`].
+    pub(super) fn shrink_small(&mut self, shape: impl Fn(usize) -> f64, out: &mut [f64]) {
+        let uniforms = &mut [0.0; PART][..out.len()];
+        self.fill_uniform(uniforms);
+        vectorized!(shrink(shape, uniforms, out));
+    }
+}
+
+#[inline(always)]
+fn shrink(shape: impl Fn(usize) -> f64, uniforms: &mut [f64], out: &mut [f64]) {
+    for (i, u) in uniforms.iter_mut().enumerate() {
+        *u = ln_positive(*u) * if shape(i) < 1.0 { 1.0 / shape(i) } else { 0.0 };
+    }
+    for (value, &log) in out.iter_mut().zip(&*uniforms) {
+        *value *= exp(log);
     }
 }

@@ -4,11 +4,14 @@ mod alias;
 pub mod congruential;
 mod counts;
 pub mod family;
+mod fixed_gamma;
 mod gamma;
 mod indices;
 pub mod law;
 mod normal;
 pub mod stream;
+mod ziggurat;
 
 pub use alias::Alias;
+pub use fixed_gamma::FixedGamma;
 pub use stream::Stream;

@@ -12,12 +12,17 @@ use crate::vectorized;
 /// The words that the one-at-a-time methods draw ahead.
 const AHEAD: usize = 4 * LANES;
 
+/// The trials after which a run is long. Seeded results depend on it.
+const LONG_RUN: u64 = 1 << 20;
+
 /// The same calls on the same stream always give the same values. It also serves as a `rand::Rng`.
 #[derive(Clone, Debug)]
 pub struct Stream {
     state: [[u64; LANES]; 4],
     ahead: [u64; AHEAD],
     used: usize,
+    /// Whether samplers may build tables that only a long run repays.
+    pub(super) is_in_long_run: bool,
 }
 
 /// SplitMix64's output function, a bijection.
@@ -48,7 +53,7 @@ impl<S: Simd> Words<S> {
 }
 
 impl Stream {
-    /// The stream of one block or one chain.
+    /// The stream of one chain, or of anything else that has a number.
     pub fn new(seed: u64, index: u64) -> Self {
         const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
         let (mut key, offset) = (mix(seed), mix(index));
@@ -57,7 +62,12 @@ impl Stream {
             mix(mix(key).wrapping_add(offset))
         };
         let state = std::array::from_fn(|_| std::array::from_fn(&mut next));
-        Self { state, ahead: [0; AHEAD], used: AHEAD }
+        Self { state, ahead: [0; AHEAD], used: AHEAD, is_in_long_run: false }
+    }
+
+    /// The stream of one block, where each has `len` trials.
+    pub fn of_block(seed: u64, index: u64, len: u64) -> Self {
+        Self { is_in_long_run: index.saturating_mul(len) >= LONG_RUN, ..Self::new(seed, index) }
     }
 
     /// A stream for work outside the numbered blocks and chains, such as a pilot run.

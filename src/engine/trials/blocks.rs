@@ -84,7 +84,8 @@ impl<T: Trials> Blocks<T> {
     /// Returns whether the block was finished.
     pub fn simulate(&self, block: &mut T::Block, index: u64, task: &Task) -> bool {
         if !task.is_cancelled() {
-            self.trials.simulate(block, index * self.len, &mut Stream::new(self.seed, index), task);
+            let mut stream = Stream::of_block(self.seed, index, self.len);
+            self.trials.simulate(block, index * self.len, &mut stream, task);
         }
         !task.is_cancelled()
     }

@@ -9,7 +9,7 @@ pub fn one(variate: &Variate, parameters: &[f64], stream: &mut Stream) -> f64 {
     match variate {
         Variate::Uniform => stream.uniform(),
         Variate::Normal => stream.normal(),
-        Variate::Gamma => stream.gamma(parameters[0]),
+        Variate::Gamma | Variate::FixedGamma(_) => stream.gamma(parameters[0]),
         Variate::Poisson => stream.poisson(parameters[0]),
         Variate::Binomial => stream.binomial(parameters[0], parameters[1]),
         Variate::Table(table) => table.value(stream.word()),
@@ -40,6 +40,7 @@ pub fn fill(
         Variate::Uniform => stream.fill_uniform(out),
         Variate::Normal => stream.fill_normal(out),
         Variate::Gamma => stream.fill_gamma(parameters[0], out),
+        Variate::FixedGamma(sampler) => sampler.fill(stream, out),
         Variate::Table(table) => table.fill(stream, out),
         Variate::Poisson => stream.fill_poisson(parameters[0], out),
         Variate::Binomial => stream.fill_binomial(parameters[0], parameters[1], out),

@@ -1,9 +1,10 @@
 //! Each sampler and each recipe against the table of distributions.
 
-use super::{is_near, simulate};
+use super::{is_near, simulate, simulate_from};
 use crate::error::Result;
 use crate::expr::{Formula, Program, parse};
 use crate::math::simd::at_every_level;
+use crate::random::Stream;
 use crate::random::family::FAMILIES;
 use crate::random::law::Law;
 
@@ -94,6 +95,17 @@ fn samplers_follow_their_laws() {
             assert_follows(&simulate(&model, 300_000).unwrap(), &law);
             at_every_level(|| simulate(&model, 1).unwrap());
         }
+    }
+}
+
+#[test]
+fn samplers_follow_their_laws_late_in_a_long_run() {
+    for text in LAWS.iter().map(|text| fixed(text)) {
+        let late = |trials| {
+            simulate_from(Stream::of_block(1, 1000, 8192), &format!("X ~ {text}"), trials).unwrap()
+        };
+        assert_follows(&late(300_000), &law(&text).unwrap());
+        at_every_level(|| late(1));
     }
 }
 

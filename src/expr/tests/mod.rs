@@ -17,10 +17,14 @@ fn compiler() -> Compiler {
 
 /// At least `trials` values of a model.
 fn simulate(model: &str, trials: usize) -> Result<Vec<f64>> {
+    simulate_from(Stream::new(1, 0), model, trials)
+}
+
+fn simulate_from(mut stream: Stream, model: &str, trials: usize) -> Result<Vec<f64>> {
     let mut compiler = compiler();
     let value = compiler.scalar(&parse(model)?)?;
     let mut block = Outcomes::new(&Program::new(&compiler.graph, &[value.id]));
-    let (mut stream, mut values) = (Stream::new(1, 0), Vec::new());
+    let mut values = Vec::new();
     while values.len() < trials {
         block.simulate(&mut stream, &Task::default());
         values.extend_from_slice(block.column(0));

@@ -3,7 +3,6 @@
 use super::study::{Point, Study};
 use super::trials::Decisions;
 use crate::engine::trials::{Progress, Trials};
-use crate::random::Stream;
 use crate::report::number::{percent, significant};
 use crate::report::{Axis, Bars, Figure, Ink, Mark, Span};
 use crate::stats::Bins;
@@ -115,9 +114,10 @@ impl Portrait {
         let size = &study.sizes[point.size];
         let trials = (Self::VALUES / (size.n + size.n2)).clamp(1, Self::TRIALS);
         let outcomes = |point| -> Vec<Outcome> {
-            let blocks =
-                (0..trials.div_ceil(study.block_len()) as u64).map(|i| Stream::new(study.seed, i));
-            blocks.flat_map(|stream| study.outcomes(point, test, stream, task)).collect()
+            let blocks = 0..trials.div_ceil(study.block_len());
+            blocks
+                .flat_map(|i| study.outcomes(point, test, study.stream_of(i as u64), task))
+                .collect()
         };
         let baseline = study.baseline(point).filter(|&baseline| baseline != point);
         let (featured, baseline) = (outcomes(point), baseline.map(outcomes).unwrap_or_default());

@@ -4,7 +4,6 @@ use super::figures::{self, Portrait};
 use super::study::{Point, Study};
 use super::trials::Decisions;
 use crate::engine::trials::{Progress, Trials};
-use crate::random::Stream;
 use crate::report::number::{brief, count, listed, percent, significant};
 use crate::report::{Column, Entry, Ink, Report, Table, Value};
 use crate::stats::Proportion;
@@ -201,7 +200,7 @@ fn add_notes(study: &Study, tally: &[Decisions], report: &mut Report) {
 /// The latest trial of one test, at the featured point.
 fn account(study: &Study, progress: &Progress<Study>, test: usize) -> Option<Vec<String>> {
     let ((block, index), point) = (progress.latest?, study.featured());
-    let stream = Stream::new(study.seed, (progress.steps - 1) / study.block_len() as u64);
+    let stream = study.stream_of((progress.steps - 1) / study.block_len() as u64);
     let mut values = [Vec::new(), Vec::new()];
     study.replay(point, stream, index + 1, progress.task, |samples| {
         let lane =

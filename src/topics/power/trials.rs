@@ -51,6 +51,11 @@ impl Block {
 }
 
 impl Study {
+    /// The stream that the run gave to a block.
+    pub fn stream_of(&self, block: u64) -> Stream {
+        Stream::of_block(self.seed, block, self.block_len() as u64)
+    }
+
     /// The samples that a machine has just drawn, at an effect.
     fn samples<'a>(&self, machine: &'a Machine, effect: usize, task: &'a Task) -> Samples<'a> {
         let y = if self.is_two_sample { machine.output(1) } else { &[] };
