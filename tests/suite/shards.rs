@@ -79,6 +79,11 @@ fn a_power_study_in_8_shards_merges_to_the_unsplit_result() {
 }
 
 #[test]
+fn a_run_long_enough_to_change_its_sampler_merges_too() {
+    assert_merges(&Folder::new(), "estimate 'X ~ gamma(2.5, 1); X' --draws 2.2e6 --seed 4", 3);
+}
+
+#[test]
 fn changed_data_are_refused() {
     let line = "bootstrap a.csv --stat 'median(x)' --resamples 5000";
     let folder = Folder::new().with("a.csv", "x\n1\n4\n2\n8\n5\n");
