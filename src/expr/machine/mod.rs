@@ -134,19 +134,13 @@ impl Machine {
         let Self { program: Program(plan), lanes, memory, registers, routes, scratch, .. } = self;
         let (plan, lanes, memory, registers) =
             (&**plan, *lanes, &mut memory[..], &mut registers[..]);
-        vectorized!(for (route, written) in routes.iter() {
-            let Range { start, end } = registers[*written];
-            if let Route::Numbers(op, sources) = route {
-                memory[start] = op.of_numbers(
-                    #[inline(always)]
-                    |arg| match sources[arg] {
-                        Source::Number(number) => number,
-                        Source::Register(register) => memory[registers[register].start],
-                        Source::Constant(_) => f64::NAN,
-                    },
-                );
+        for stretch in routes.chunk_by(|a, b| a.0.is_of_numbers() && b.0.is_of_numbers()) {
+            let (route, written) = &stretch[0];
+            if route.is_of_numbers() {
+                run_numbers(stretch, registers, memory);
                 continue;
             }
+            let Range { start, end } = registers[*written];
             if task.is_some_and(Task::is_cancelled) {
                 return;
             }
@@ -154,9 +148,8 @@ impl Machine {
             let (out, after) = rest.split_at_mut(end - start);
             let others = Others { plan, registers, before, after, after_start: end, lanes };
             match route {
-                Route::Flat(op, sources) => {
-                    let rows = |arg: usize| Rows::repeating(others.values(&sources[arg]));
-                    op.apply(&[rows(0), rows(1), rows(2)], out, end - start);
+                Route::Flat(op, [a, b, c]) => {
+                    op.apply(&[others.rows(a), others.rows(b), others.rows(c)], out, end - start);
                 }
                 Route::Linear(Linear { a, b, x, offset, traded }) => {
                     let (b, offset) =
@@ -169,8 +162,24 @@ impl Machine {
                 }
                 Route::Numbers(..) => {}
             }
-        });
+        }
     }
+}
+
+/// Runs steps of single numbers. Their kernels are in line, and would slow a loop over any others.
+#[inline(never)]
+fn run_numbers(routes: &[(Route, usize)], registers: &[Range<usize>], memory: &mut [f64]) {
+    vectorized!(for (route, written) in routes {
+        let Route::Numbers(op, sources) = route else { continue };
+        memory[registers[*written].start] = op.of_numbers(
+            #[inline(always)]
+            |arg| match sources[arg] {
+                Source::Number(number) => number,
+                Source::Register(register) => memory[registers[register].start],
+                Source::Constant(_) => f64::NAN,
+            },
+        );
+    });
 }
 
 /// The memory on both sides of the register that a step writes.
@@ -201,6 +210,11 @@ impl<'a> Others<'a> {
             Source::Constant(constant) => &self.plan.constants[*constant],
             Source::Register(register) => self.read(*register),
         }
+    }
+
+    #[inline(always)]
+    fn rows(&self, source: &'a Source) -> Rows<'a> {
+        Rows::repeating(self.values(source))
     }
 
     #[inline(never)]

@@ -53,6 +53,10 @@ impl Route {
         routes
     }
 
+    pub fn is_of_numbers(&self) -> bool {
+        matches!(self, Self::Numbers(..))
+    }
+
     fn of(position: usize, plan: &Plan, lanes: usize) -> Self {
         let step = &plan.steps[position];
         let Some(op) = Simple::of(&step.op) else { return Self::General(position) };
