@@ -1,6 +1,6 @@
 //! The simulation of several chains in step.
 
-use rayon::prelude::*;
+use rayon::ScopeFifo;
 
 use super::group::Group;
 use super::report::Reporter;
@@ -150,6 +150,16 @@ impl Chains {
     }
 }
 
+/// Runs a group's rounds in turn with those of others, so that a thread that is ahead can take it over.
+fn take_turns<'a>(scope: &ScopeFifo<'a>, group: &'a mut Group, plan: &'a Plan, until: u64) {
+    if group.reached() < until {
+        scope.spawn_fifo(move |scope| {
+            group.run_round(plan);
+            take_turns(scope, group, plan, until);
+        });
+    }
+}
+
 impl Simulation for Chains {
     fn steps(&self) -> u64 {
         self.iteration
@@ -163,10 +173,8 @@ impl Simulation for Chains {
         let target = self.iteration.saturating_add(steps).min(self.total());
         while self.iteration < target && !task.is_cancelled() {
             let next = target.min(self.iteration + self.batch());
-            self.groups.par_iter_mut().for_each(|group| {
-                while group.reached() < next {
-                    group.run_round(&self.plan);
-                }
+            rayon::scope_fifo(|scope| {
+                self.groups.iter_mut().for_each(|group| take_turns(scope, group, &self.plan, next));
             });
             self.iteration = next;
         }
