@@ -120,7 +120,7 @@ def write_files(folder: Path) -> None:
 
 
 def race(entry: Entry, binary: Path, folder: Path, runs: int) -> dict[str, float]:
-    """Each side's median seconds. The sides take turns, after one run each to warm up."""
+    """Each side's least seconds. The sides take turns, after one run each to warm up."""
     words = shlex.split(entry.command.format(size=entry.size))
     files = [folder / word for word in words if word.endswith(".csv")]
     sides: dict[str, Callable[[], float]] = {
@@ -137,7 +137,7 @@ def race(entry: Entry, binary: Path, folder: Path, runs: int) -> dict[str, float
         start = time.perf_counter()
         work()
         seconds[side].append(time.perf_counter() - start)
-    return {side: statistics.median(times) for side, times in seconds.items()}
+    return {side: min(times) for side, times in seconds.items()}
 
 
 def main() -> None:
@@ -146,7 +146,7 @@ def main() -> None:
         "words", nargs="*", help="race only the entries whose name has one of these"
     )
     parser.add_argument("--binary", type=Path, default=product.BINARY)
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=7)
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     print("| entry | library, s | Numba, s | buffon, s | times the library | times Numba |")

@@ -41,6 +41,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("words", nargs="*", help="time only the cases whose name has one of these")
     parser.add_argument("--binary", type=Path, default=product.BINARY)
+    parser.add_argument("--runs", type=int, default=7)
     options = parser.parse_args()
     named = {case.name: case for case in cases.CASES}
     print(f"{'run':48}{'one, s':>8}{'two, s':>8}{'speed-up':>10}{'serial share':>14}")
@@ -50,7 +51,10 @@ def main() -> None:
             if not any(word in name for word in options.words or [""]):
                 continue
             words = shlex.split(f"{cases.command(named[name], size, folder)} {flags} --threads")
-            runs = [[product.run(binary, [*words, n], folder).seconds for n in "12"] for _ in "abc"]
+            runs = [
+                [product.run(binary, [*words, threads], folder).seconds for threads in "12"]
+                for _ in range(options.runs)
+            ]
             one, two = map(min, zip(*runs, strict=True))
             label = f"{name} {flags}"
             print(f"{label:48}{one:8.2f}{two:8.2f}{one / two:10.2f}{2 * two / one - 1:14.0%}")
