@@ -17,7 +17,7 @@ use std::sync::Arc;
 pub(super) use self::library::LIBRARY;
 use self::operand::{Operand, Scratch};
 pub use self::quad::{QUAD, Quad};
-use self::route::{Linear, Route, Source};
+use self::route::{Flat, Linear, Pass, Route, Source};
 use self::rows::Rows;
 pub use self::tiles::TILE;
 use super::graph::Id;
@@ -39,8 +39,7 @@ pub struct Machine {
     registers: Vec<Range<usize>>,
     /// For each output, its register's places in all runs.
     kept: Vec<Range<usize>>,
-    /// Each with the register that it writes.
-    routes: Vec<(Route, usize)>,
+    routes: Vec<Route>,
     scratch: Scratch,
 }
 
@@ -134,12 +133,14 @@ impl Machine {
         let Self { program: Program(plan), lanes, memory, registers, routes, scratch, .. } = self;
         let (plan, lanes, memory, registers) =
             (&**plan, *lanes, &mut memory[..], &mut registers[..]);
-        for stretch in routes.chunk_by(|a, b| a.0.is_of_numbers() && b.0.is_of_numbers()) {
-            let (route, written) = &stretch[0];
-            if route.is_of_numbers() {
-                run_numbers(stretch, registers, memory);
-                continue;
-            }
+        for route in routes.iter() {
+            let (pass, written) = match route {
+                Route::Vectors(pass, written) => (pass, written),
+                Route::Numbers(steps) => {
+                    run_numbers(steps, registers, memory);
+                    continue;
+                }
+            };
             let Range { start, end } = registers[*written];
             if task.is_some_and(Task::is_cancelled) {
                 return;
@@ -147,20 +148,19 @@ impl Machine {
             let (before, rest) = memory.split_at_mut(start);
             let (out, after) = rest.split_at_mut(end - start);
             let others = Others { plan, registers, before, after, after_start: end, lanes };
-            match route {
-                Route::Flat(op, [a, b, c]) => {
+            match pass {
+                Pass::Flat(Flat { op, sources: [a, b, c], .. }) => {
                     op.apply(&[others.rows(a), others.rows(b), others.rows(c)], out, end - start);
                 }
-                Route::Linear(Linear { a, b, x, offset, traded }) => {
+                Pass::Linear(Linear { a, b, x, offset, traded }) => {
                     let (b, offset) =
                         (others.values(b)[0], offset.as_ref().map(|c| others.values(c)[0]));
                     rows::linear_row(others.values(a), b, others.values(x), offset, out);
                     traded.iter().for_each(|&last| registers.swap(*written, last));
                 }
-                Route::General(position) => {
+                Pass::General(position) => {
                     others.run(&plan.steps[*position], out, scratch, stream.as_deref_mut())
                 }
-                Route::Numbers(..) => {}
             }
         }
     }
@@ -168,10 +168,9 @@ impl Machine {
 
 /// Runs steps of single numbers. Their kernels are in line, and would slow a loop over any others.
 #[inline(never)]
-fn run_numbers(routes: &[(Route, usize)], registers: &[Range<usize>], memory: &mut [f64]) {
-    vectorized!(for (route, written) in routes {
-        let Route::Numbers(op, sources) = route else { continue };
-        memory[registers[*written].start] = op.of_numbers(
+fn run_numbers(steps: &[Flat], registers: &[Range<usize>], memory: &mut [f64]) {
+    vectorized!(for Flat { op, sources, out } in steps {
+        memory[registers[*out].start] = op.of_numbers(
             #[inline(always)]
             |arg| match sources[arg] {
                 Source::Number(number) => number,

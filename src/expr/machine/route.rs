@@ -3,17 +3,30 @@
 
 use super::rows::Simple;
 use crate::expr::operation::{Binary, Unary};
-use crate::expr::program::{Plan, Slot};
+use crate::expr::program::{Plan, Slot, Step};
+
+#[derive(Clone, Debug)]
+pub enum Route {
+    /// Consecutive steps of single numbers.
+    Numbers(Vec<Flat>),
+    /// A pass over vectors, and the register that it writes.
+    Vectors(Pass, usize),
+}
 
 #[derive(Clone, Copy, Debug)]
-pub enum Route {
-    /// Of single numbers.
-    Numbers(Simple, [Source; 3]),
-    /// Of single numbers and values with the result's own shape.
-    Flat(Simple, [Source; 3]),
+pub enum Pass {
+    Flat(Flat),
     Linear(Linear),
     /// Of the step at this position.
     General(usize),
+}
+
+/// A step of single numbers and values with the result's own shape.
+#[derive(Clone, Copy, Debug)]
+pub struct Flat {
+    pub op: Simple,
+    pub sources: [Source; 3],
+    pub out: usize,
 }
 
 /// Consecutive steps in one pass over memory: a + b·x, as in a draw's location and scale or a
@@ -38,28 +51,32 @@ pub enum Source {
 }
 
 impl Route {
-    /// The routes through a plan, each with the register that it writes.
-    pub fn through(plan: &Plan, lanes: usize) -> Vec<(Self, usize)> {
+    pub fn through(plan: &Plan, lanes: usize) -> Vec<Self> {
         let (mut routes, mut position) = (Vec::new(), 0);
         while let Some(step) = plan.steps.get(position) {
-            let (route, out, steps) = Linear::at(position, plan, lanes).unwrap_or((
-                Self::of(position, plan, lanes),
-                step.out,
-                1,
-            ));
-            routes.push((route, out));
-            position += steps;
+            if let Some((linear, out, steps)) = Linear::at(position, plan, lanes) {
+                routes.push(Self::Vectors(Pass::Linear(linear), out));
+                position += steps;
+                continue;
+            }
+            let is_number = plan.registers[step.out] * lanes == 1;
+            match (Flat::of(step, plan, lanes), routes.last_mut()) {
+                (Some(flat), Some(Self::Numbers(earlier))) if is_number => earlier.push(flat),
+                (Some(flat), _) if is_number => routes.push(Self::Numbers(vec![flat])),
+                (flat, _) => routes.push(Self::Vectors(
+                    flat.map_or(Pass::General(position), Pass::Flat),
+                    step.out,
+                )),
+            }
+            position += 1;
         }
         routes
     }
+}
 
-    pub fn is_of_numbers(&self) -> bool {
-        matches!(self, Self::Numbers(..))
-    }
-
-    fn of(position: usize, plan: &Plan, lanes: usize) -> Self {
-        let step = &plan.steps[position];
-        let Some(op) = Simple::of(&step.op) else { return Self::General(position) };
+impl Flat {
+    fn of(step: &Step, plan: &Plan, lanes: usize) -> Option<Self> {
+        let op = Simple::of(&step.op)?;
         let (rows, mut sources) = (plan.registers[step.out], [Source::Number(0.0); 3]);
         for (source, argument) in sources.iter_mut().zip(&step.args) {
             *source = match argument.slot {
@@ -70,34 +87,33 @@ impl Route {
                 Slot::Register(register) if lanes == 1 || plan.registers[register] == rows => {
                     Source::Register(register)
                 }
-                _ => return Self::General(position),
+                _ => return None,
             };
         }
-        if rows * lanes == 1 { Self::Numbers(op, sources) } else { Self::Flat(op, sources) }
+        Some(Self { op, sources, out: step.out })
     }
 }
 
 impl Linear {
     /// The pass that starts at a step, if one does, with the register that it writes and its steps.
-    fn at(first: usize, plan: &Plan, lanes: usize) -> Option<(Route, usize, usize)> {
+    fn at(first: usize, plan: &Plan, lanes: usize) -> Option<(Self, usize, usize)> {
         use Simple::{Binary as Two, Unary as One};
         let is_number = |source: &Source| match *source {
             Source::Register(register) => plan.registers[register] * lanes == 1,
             other => matches!(other, Source::Number(_)),
         };
-        // The step so far on, and its other argument, if it alone takes the result of the one before.
+        let flat = |steps: usize| Flat::of(&plan.steps[first + steps], plan, lanes);
+        // The operation that follows so many steps, and its other argument, if it alone takes their result.
         let follower = |steps: usize| {
             let before = plan.steps.get(first + steps - 1).filter(|step| step.is_passing)?;
-            let Route::Flat(op, [x, y, _]) = Route::of(first + steps, plan, lanes) else {
-                return None;
-            };
-            let passed = Source::Register(before.out);
+            let (Flat { op, sources: [x, y, _], .. }, passed) =
+                (flat(steps)?, Source::Register(before.out));
             ((x == passed) != (y == passed)).then_some((op, if x == passed { y } else { x }))
         };
-        let Route::Flat(Two(Binary::Multiply), [b, x, _]) = Route::of(first, plan, lanes) else {
+        let Flat { op: Two(Binary::Multiply), sources: [b, x, _], .. } = flat(0)? else {
             return None;
         };
-        let (b, x) = [(b, x), (x, b)].into_iter().find(|(b, _)| is_number(b))?;
+        let (b, x) = [(b, x), (x, b)].into_iter().find(|(b, x)| is_number(b) && !is_number(x))?;
         let (Two(Binary::Add), a) = follower(1)? else { return None };
         let (offset, steps) = match (follower(2), follower(3)) {
             (Some((One(Unary::Exp), _)), Some((Two(Binary::Add), offset)))
@@ -111,6 +127,6 @@ impl Linear {
         let last = plan.steps[first + steps - 1].out;
         let traded = [a, x].contains(&Source::Register(last)).then_some(last);
         let out = if traded.is_some() { plan.steps[first].out } else { last };
-        Some((Route::Linear(Self { a, b, x, offset, traded }), out, steps))
+        Some((Self { a, b, x, offset, traded }, out, steps))
     }
 }
