@@ -8,6 +8,7 @@ mod quad;
 mod reduce;
 mod route;
 mod rows;
+mod threshold;
 mod tiles;
 mod transform;
 
@@ -17,7 +18,7 @@ use std::sync::Arc;
 pub(super) use self::library::LIBRARY;
 use self::operand::{Operand, Scratch};
 pub use self::quad::{QUAD, Quad};
-use self::route::{Flat, Linear, Pass, Route, Source};
+use self::route::{Flat, Linear, Pass, Route, Shortcut, Source};
 use self::rows::Rows;
 pub use self::tiles::TILE;
 use super::graph::Id;
@@ -80,9 +81,14 @@ impl Machine {
             memory,
             registers,
             kept,
-            routes: Route::through(plan, lanes),
+            routes: Route::through(plan, lanes, usize::MAX),
             scratch: Scratch::default(),
         }
+    }
+
+    /// Shares out its longest steps, for when no other machines run beside it.
+    pub fn on_all_threads(self) -> Self {
+        Self { routes: Route::through(&self.program.0, self.lanes, 2 * rows::PART), ..self }
     }
 
     /// Sends the next run's outputs to one of the places kept for them.
@@ -133,7 +139,8 @@ impl Machine {
         let Self { program: Program(plan), lanes, memory, registers, routes, scratch, .. } = self;
         let (plan, lanes, memory, registers) =
             (&**plan, *lanes, &mut memory[..], &mut registers[..]);
-        for route in routes.iter() {
+        let mut routes = routes.iter();
+        while let Some(route) = routes.next() {
             let (pass, written) = match route {
                 Route::Vectors(pass, written) => (pass, written),
                 Route::Numbers(steps) => {
@@ -152,11 +159,20 @@ impl Machine {
                 Pass::Flat(Flat { op, sources: [a, b, c], .. }) => {
                     op.apply(&[others.rows(a), others.rows(b), others.rows(c)], out, end - start);
                 }
+                Pass::Shared(Flat { op, sources, .. }) => {
+                    op.apply_on_all_threads(&sources.each_ref().map(|each| others.rows(each)), out);
+                }
                 Pass::Linear(Linear { a, b, x, offset, traded }) => {
                     let (b, offset) =
                         (others.values(b)[0], offset.as_ref().map(|c| others.values(c)[0]));
                     rows::linear_row(others.values(a), b, others.values(x), offset, out);
                     traded.iter().for_each(|&last| registers.swap(*written, last));
+                }
+                Pass::Shortcut(Shortcut { threshold, replaced, traded }) => {
+                    if threshold.settle(others.read(threshold.x), out) {
+                        traded.iter().for_each(|&last| registers.swap(*written, last));
+                        routes.nth(replaced - 1);
+                    }
                 }
                 Pass::General(position) => {
                     others.run(&plan.steps[*position], out, scratch, stream.as_deref_mut())

@@ -2,6 +2,7 @@
 //! values, so the commonest steps skip all that a general one needs.
 
 use super::rows::Simple;
+use super::threshold::Threshold;
 use crate::expr::operation::{Binary, Unary};
 use crate::expr::program::{Plan, Slot, Step};
 
@@ -13,10 +14,13 @@ pub enum Route {
     Vectors(Pass, usize),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub enum Pass {
     Flat(Flat),
+    /// On all threads.
+    Shared(Flat),
     Linear(Linear),
+    Shortcut(Shortcut),
     /// Of the step at this position.
     General(usize),
 }
@@ -43,6 +47,15 @@ pub struct Linear {
     pub traded: Option<usize>,
 }
 
+/// A pass that, if it settles every value, takes the place of the routes that follow.
+#[derive(Clone, Debug)]
+pub struct Shortcut {
+    pub threshold: Threshold,
+    pub replaced: usize,
+    /// As in [`Linear`].
+    pub traded: Option<usize>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Source {
     Number(f64),
@@ -50,17 +63,36 @@ pub enum Source {
     Register(usize),
 }
 
+impl Source {
+    pub fn register(self) -> Option<usize> {
+        if let Self::Register(register) = self { Some(register) } else { None }
+    }
+}
+
 impl Route {
-    pub fn through(plan: &Plan, lanes: usize) -> Vec<Self> {
+    /// A flat step of more than `most_alone` values is shared among threads.
+    pub fn through(plan: &Plan, lanes: usize, most_alone: usize) -> Vec<Self> {
         let (mut routes, mut position) = (Vec::new(), 0);
         while let Some(step) = plan.steps.get(position) {
+            let (flat, len) = (Flat::of(step, plan, lanes), plan.registers[step.out] * lanes);
+            if let Some(flat) = flat.filter(|_| len > most_alone) {
+                routes.push(Self::Vectors(Pass::Shared(flat), step.out));
+                position += 1;
+                continue;
+            }
+            if let Some((shortcut, out, steps)) = Shortcut::at(position, plan, lanes) {
+                routes.push(Self::Vectors(Pass::Shortcut(shortcut), out));
+                routes.extend(steps.iter().map(|&step| Self::Vectors(Pass::Flat(step), step.out)));
+                position += steps.len();
+                continue;
+            }
             if let Some((linear, out, steps)) = Linear::at(position, plan, lanes) {
                 routes.push(Self::Vectors(Pass::Linear(linear), out));
                 position += steps;
                 continue;
             }
-            let is_number = plan.registers[step.out] * lanes == 1;
-            match (Flat::of(step, plan, lanes), routes.last_mut()) {
+            let is_number = len == 1;
+            match (flat, routes.last_mut()) {
                 (Some(flat), Some(Self::Numbers(earlier))) if is_number => earlier.push(flat),
                 (Some(flat), _) if is_number => routes.push(Self::Numbers(vec![flat])),
                 (flat, _) => routes.push(Self::Vectors(
@@ -91,6 +123,25 @@ impl Flat {
             };
         }
         Some(Self { op, sources, out: step.out })
+    }
+}
+
+impl Shortcut {
+    /// The pass that starts at a step, if one does, with the register that it writes and its steps.
+    fn at(first: usize, plan: &Plan, lanes: usize) -> Option<(Self, usize, Vec<Flat>)> {
+        const MOST_STEPS: usize = 10;
+        let mut steps = Vec::new();
+        let is_vector = |step: &&Step| plan.registers[step.out] * lanes > 1;
+        for step in plan.steps[first..].iter().take(MOST_STEPS).take_while(is_vector) {
+            steps.push(Flat::of(step, plan, lanes)?);
+            if let Some(threshold) = Threshold::of(&steps) {
+                let traded = Some(step.out).filter(|&last| last == threshold.x);
+                let out = if traded.is_some() { steps[0].out } else { step.out };
+                return Some((Self { threshold, replaced: steps.len(), traded }, out, steps));
+            }
+            step.is_passing.then_some(())?;
+        }
+        None
     }
 }
 

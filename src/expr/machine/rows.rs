@@ -1,10 +1,15 @@
 //! Runs an elementwise operation over rows of lanes, matching up arguments of different shapes.
 
+use rayon::prelude::*;
+
 use super::elementwise::{binary, linear, select, unary};
 use super::operand::Operand;
 use crate::expr::operation::{Binary, Op, Unary};
 use crate::random::family::FAMILIES;
 use crate::vectorized;
+
+/// The values that a thread takes at a time.
+pub const PART: usize = 1 << 16;
 
 /// Evaluates an expression with each named slice as `Values`: as a number if it holds just one.
 macro_rules! broadcasting {
@@ -51,6 +56,19 @@ impl Simple {
             Self::Binary(op) => binary_rows(op, args, out, width),
             Self::Select => select_rows(args, out, width),
         }
+    }
+
+    /// Fills one long row.
+    #[inline(never)]
+    pub fn apply_on_all_threads(self, args: &[Rows; 3], out: &mut [f64]) {
+        let len = out.len();
+        out.par_chunks_mut(PART).enumerate().for_each(|(part, out)| {
+            let cut = |Rows { values, .. }| match values {
+                _ if values.len() == len => Rows::repeating(&values[part * PART..][..out.len()]),
+                number => Rows::repeating(number),
+            };
+            self.apply(&args.map(cut), out, out.len());
+        });
     }
 }
 

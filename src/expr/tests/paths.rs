@@ -88,6 +88,55 @@ fn a_linear_pass_gives_the_bits_of_its_steps() {
 }
 
 #[test]
+fn a_comparison_answered_from_the_argument_gives_the_bits_of_its_steps() {
+    #[rustfmt::skip]
+    const FUNCTIONS: [&str; 26] = [
+        "sqrt(abs(x))", "x^2", "sqrt(x)", "exp(x)", "log(x)", "log1p(x)", "log10(x)", "log2(x)",
+        "expm1(x)", "atan(x)", "tanh(x)", "pnorm(x)", "qnorm(x)", "x^0.3", "x^-1.7", "0.9^x", "3 / x",
+        "0 / x", "0 * x", "floor(x / 0.7)", "1 - round(-x)", "(x + 1e15) - 1e15", "abs(x - 1) * 2",
+        "3 * sqrt(-2 * log(x))", "2 * exp(log(-log(x)) / 1.5)", "sqrt(sin(x) + 2)",
+    ];
+    let sizes = [0.0, 5e-324, 1e-17, 0.3, 0.5, 1.0, 3.0, 100.0, 800.0, f64::MAX, f64::INFINITY];
+    let points: Vec<f64> = sizes.iter().flat_map(|&x| [x, -x]).chain([f64::NAN]).collect();
+    let near = |x: f64| {
+        let steps = [1.0 - 1e-9, 1.0 - 1e-11, 1.0 - 1e-15, 1.0 + 1e-15, 1.0 + 1e-11, 1.0 + 1e-9];
+        steps.map(|step| x * step).into_iter().chain([x.next_down(), x.next_up()])
+    };
+    for (function, tie) in FUNCTIONS.iter().flat_map(|text| [0.0, 0.3, 1.0, 3.0].map(|x| (text, x)))
+    {
+        for comparison in ["<", "<=", ">", ">="] {
+            let mut compiler = compiler();
+            let mut term = |x: Option<f64>, text: &str| {
+                let input = compiler.bind_input("x", 1);
+                if let Some(x) = x {
+                    let number = compiler.graph.number(x);
+                    compiler.bind("x", number);
+                }
+                Some((input, compiler.term(&parse(text).unwrap()).ok()?.id))
+            };
+            // The last step keeps the comparison from having a register to itself.
+            let Some((_, tied)) = term(Some(tie), &format!("tied = {function}")) else { continue };
+            let (input, side) = term(None, &format!("side = {function}")).unwrap();
+            let (_, event) = term(None, &format!("1 - (side {comparison} tied)")).unwrap();
+            // A value that is an output has to be computed.
+            let [mut quick, mut general] = [&[event][..], &[event, side, tied]]
+                .map(|outputs| Machine::new(&Program::new(&compiler.graph, outputs), TILE));
+            for x in points.iter().copied().chain(near(tie)) {
+                let [found, wanted] = [&mut quick, &mut general].map(|machine| {
+                    machine.input(input).fill(x);
+                    at_every_level(|| {
+                        machine.evaluate();
+                        machine.output(0).to_vec()
+                    })
+                });
+                let case = format!("{function} at {x} {comparison} that at {tie}");
+                assert_eq!(format!("{found:?}"), format!("{wanted:?}"), "{case}");
+            }
+        }
+    }
+}
+
+#[test]
 fn a_varying_range_takes_those_positions() {
     let mut sums =
         crate::expr::Formula::parse("x = 10^(0:3); sum(x[1:k]) - sum(x[(k + 1):4])", &["k"])
