@@ -10,6 +10,7 @@ mod indices;
 pub mod law;
 mod normal;
 pub mod stream;
+pub mod twister;
 mod ziggurat;
 
 pub use alias::Alias;

@@ -2,6 +2,33 @@
 
 use crate::math::special::incomplete_gamma;
 
+/// The counts of all three tests.
+pub struct Counts {
+    pub singles: Cells<1, 8>,
+    pub pairs: Cells<2, 6>,
+    pub triples: Cells<3, 4>,
+}
+
+impl Counts {
+    pub fn new() -> Self {
+        Self { singles: Cells::new(), pairs: Cells::new(), triples: Cells::new() }
+    }
+
+    /// Takes each number as its leading byte, ⌊256u⌋.
+    pub fn add(&mut self, bytes: &[u8]) {
+        self.singles.add(bytes);
+        self.pairs.add(bytes);
+        self.triples.add(bytes);
+    }
+
+    /// Adds the counts of other numbers. Both must be of a multiple of 6, so that no run is cut.
+    pub fn merge(&mut self, other: &Self) {
+        self.singles.merge(&other.singles);
+        self.pairs.merge(&other.pairs);
+        self.triples.merge(&other.triples);
+    }
+}
+
 /// Counts of non-overlapping runs of `D` numbers, in a grid with 2^`BITS` cells a side.
 pub struct Cells<const D: usize, const BITS: usize> {
     counts: Vec<u64>,
@@ -16,12 +43,11 @@ pub struct Fit {
 }
 
 impl<const D: usize, const BITS: usize> Cells<D, BITS> {
-    pub fn new() -> Self {
+    fn new() -> Self {
         Self { counts: vec![0; 1 << (D * BITS)], waiting: Vec::new() }
     }
 
-    /// Takes each number as its leading byte, ⌊256u⌋.
-    pub fn add(&mut self, bytes: &[u8]) {
+    fn add(&mut self, bytes: &[u8]) {
         let (head, bytes) = bytes.split_at((D - self.waiting.len()).min(bytes.len()));
         self.waiting.extend(head);
         let Ok(first) = <[u8; D]>::try_from(&self.waiting[..]) else { return };
@@ -34,10 +60,8 @@ impl<const D: usize, const BITS: usize> Cells<D, BITS> {
         self.waiting.splice(.., rest.iter().copied());
     }
 
-    /// Adds the counts of the numbers that follow. No run may lie across the two.
-    pub fn append(&mut self, later: Self) {
-        self.counts.iter_mut().zip(later.counts).for_each(|(count, more)| *count += more);
-        self.waiting = later.waiting;
+    fn merge(&mut self, other: &Self) {
+        self.counts.iter_mut().zip(&other.counts).for_each(|(count, more)| *count += more);
     }
 
     /// The counts in the finest grid of at most 2^`most_bits` a side whose cells each expect 5.

@@ -61,7 +61,7 @@ impl Sequence {
             figures::cube(&uniforms, self.planes.unwrap_or(RANDU), self.angle - 120.0 * to_come),
             self.recurrence(),
             figures::lag_plot(&uniforms),
-            figures::histogram(&self.drawn.singles.pooled(5)),
+            figures::histogram(&self.drawn.counts.singles.pooled(5)),
             figures::two_seeds(seeds.map(|seed| (seed, self.opening(seed, 30)))),
         ];
         // A short run has too few triples to show anything, and is meant to be read.
@@ -201,9 +201,9 @@ impl Simulation for Sequence {
 
     fn report(&mut self, _: &Request, _: &Task) -> Report {
         let fits = [
-            ("singles", self.drawn.singles.fit()),
-            ("pairs", self.drawn.pairs.fit()),
-            ("triples", self.drawn.triples.fit()),
+            ("singles", self.drawn.counts.singles.fit()),
+            ("pairs", self.drawn.counts.pairs.fit()),
+            ("triples", self.drawn.counts.triples.fit()),
         ];
         let mut report = Report {
             summary: self.summary(&fits),

@@ -2,13 +2,13 @@
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
-use rand_mt::Mt;
 
 use crate::engine::{Settings, parse_count};
 use crate::error::{Error, Result};
 use crate::random::congruential::Congruence;
-use crate::refuse;
+use crate::random::twister::Twister;
 use crate::report::Value;
+use crate::{refuse, vectorized};
 
 #[derive(Clone, Copy)]
 pub enum Design {
@@ -19,7 +19,7 @@ pub enum Design {
 
 pub enum Source {
     Congruential(Congruence, u64),
-    Twister(Box<Mt>),
+    Twister(Box<Twister>),
     Xoshiro(Xoshiro256PlusPlus),
 }
 
@@ -42,7 +42,7 @@ impl Design {
     pub fn start(self, seed: u64) -> Source {
         match self {
             Self::Congruential(map) => Source::Congruential(map, seed),
-            Self::Twister => Source::Twister(Box::new(Mt::new(seed as u32))),
+            Self::Twister => Source::Twister(Box::new(Twister::new(seed as u32))),
             Self::Xoshiro => Source::Xoshiro(Xoshiro256PlusPlus::seed_from_u64(seed)),
         }
     }
@@ -64,11 +64,19 @@ impl Design {
 
     /// ⌊256u⌋ of each raw integer.
     pub fn leading_bytes(self, raws: &[u64], bytes: &mut [u8]) {
-        let (range, scale, pairs) = (self.range(), self.scaling(), bytes.iter_mut().zip(raws));
-        match range.ilog2().checked_sub(8).filter(|_| range.is_power_of_two()) {
-            Some(shift) => pairs.for_each(|(byte, &raw)| *byte = (raw >> shift) as u8),
-            None => pairs.for_each(|(byte, &raw)| *byte = (256.0 * scale(raw)) as u8),
-        }
+        let (range, scale) = (self.range(), self.scaling());
+        vectorized!(match range.ilog2().checked_sub(8).filter(|_| range.is_power_of_two()) {
+            Some(shift) => {
+                for (byte, &raw) in bytes.iter_mut().zip(raws) {
+                    *byte = (raw >> shift) as u8;
+                }
+            }
+            None => {
+                for (byte, &raw) in bytes.iter_mut().zip(raws) {
+                    *byte = (256.0 * scale(raw)) as u8;
+                }
+            }
+        });
     }
 
     pub fn period(self, seed: u64) -> Value {
@@ -94,12 +102,6 @@ impl Design {
 }
 
 impl Source {
-    /// The seed of the sequence that follows so many numbers, if it can be had without them.
-    pub fn leap(&self, numbers: u64) -> Option<u64> {
-        let Self::Congruential(map, state) = self else { return None };
-        Some(map.repeated(numbers.into()).apply(*state))
-    }
-
     pub fn fill(&mut self, raws: &mut [u64]) {
         /// Leaping this far lets the processor work on several remainders at once.
         const LEAP: usize = 8;
@@ -111,7 +113,7 @@ impl Source {
                     *state = raws[i];
                 }
             }
-            Self::Twister(twister) => raws.fill_with(|| twister.next_u32().into()),
+            Self::Twister(twister) => twister.fill(raws),
             Self::Xoshiro(xoshiro) => raws.fill_with(|| xoshiro.next_u64()),
         }
     }

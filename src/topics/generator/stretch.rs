@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::cells::Cells;
+use super::cells::Counts;
 use super::source::{Design, Source};
 
 /// The raw integers that the recurrence shows.
@@ -19,76 +19,61 @@ pub struct Stretch {
     pub length: u64,
     /// The latest raw integers, oldest first. The seed comes before the first.
     pub recent: Vec<u64>,
-    pub singles: Cells<1, 8>,
-    pub pairs: Cells<2, 6>,
-    pub triples: Cells<3, 4>,
+    pub counts: Counts,
 }
 
 impl Stretch {
     pub fn new(design: Design, seed: u64) -> Self {
-        Self {
-            design,
-            source: design.start(seed),
-            length: 0,
-            recent: vec![seed],
-            singles: Cells::new(),
-            pairs: Cells::new(),
-            triples: Cells::new(),
-        }
+        let source = design.start(seed);
+        Self { design, source, length: 0, recent: vec![seed], counts: Counts::new() }
     }
 
-    /// Grows for a few milliseconds, to at most `target`. Threads share the work if the
-    /// generator can leap ahead.
+    /// Grows for a few milliseconds, to at most `target`.
     pub fn grow(&mut self, target: u64) {
-        let (design, first) = (self.design, (PART - self.length % PART).min(target - self.length));
-        let starts = (self.length + first..target).step_by(PART as usize);
-        let parts: Vec<_> = starts
-            .take(8 * rayon::current_num_threads() - 1)
-            .map_while(|start| Some((self.source.leap(start - self.length)?, target - start)))
-            .collect();
-        if parts.is_empty() {
-            return self.draw(first);
+        let (left, past) = (target - self.length, self.length % PART);
+        // The last numbers are drawn here, to be remembered.
+        let parts = left.saturating_sub(RECENT as u64 + 1) / PART;
+        if past > 0 || parts == 0 {
+            let bytes = self.draw(left.min(PART - past));
+            return self.counts.add(&bytes);
         }
-        let part = |(seed, left): (u64, u64)| {
-            let mut part = Self::new(design, seed);
-            part.draw(left.min(PART));
-            part
+        let parts = parts.min(32 * rayon::current_num_threads() as u64);
+        let counted = |bytes: Vec<u8>| {
+            let mut counts = Counts::new();
+            counts.add(&bytes);
+            counts
         };
-        let later = || parts.into_par_iter().map(part).collect::<Vec<_>>();
-        for part in rayon::join(|| self.draw(first), later).1 {
-            self.append(part);
-        }
+        let merged = |mut counts: Counts, more: Counts| {
+            counts.merge(&more);
+            counts
+        };
+        let design = self.design;
+        let counts = if let Source::Congruential(map, seed) = self.source {
+            let after = |parts: u64| map.repeated((parts * PART).into()).apply(seed);
+            (self.source, self.recent) = (design.start(after(parts)), vec![after(parts)]);
+            self.length += parts * PART;
+            let part = |part| counted(Self::new(design, after(part)).draw(PART));
+            (0..parts).into_par_iter().map(part).reduce(Counts::new, merged)
+        } else {
+            // The others cannot leap ahead, so threads take turns to draw, and count side by side.
+            let turns = (0..parts).map(|_| self.draw(PART)).par_bridge();
+            turns.map(counted).reduce(Counts::new, merged)
+        };
+        self.counts.merge(&counts);
     }
 
-    fn draw(&mut self, count: u64) {
-        let (mut raws, mut bytes) = ([0; CHUNK as usize], [0; CHUNK as usize]);
-        for done in (0..count).step_by(CHUNK as usize) {
-            let size = (count - done).min(CHUNK) as usize;
-            let (raws, bytes) = (&mut raws[..size], &mut bytes[..size]);
+    /// The leading bytes of the next numbers.
+    fn draw(&mut self, count: u64) -> Vec<u8> {
+        let (mut raws, mut bytes) = ([0; CHUNK as usize], vec![0; count as usize]);
+        for bytes in bytes.chunks_mut(raws.len()) {
+            let raws = &mut raws[..bytes.len()];
             self.source.fill(raws);
             self.design.leading_bytes(raws, bytes);
-            self.singles.add(bytes);
-            self.pairs.add(bytes);
-            self.triples.add(bytes);
-            self.remember(raws);
+            self.recent.extend(&raws[raws.len().saturating_sub(RECENT + 1)..]);
+            self.recent.drain(..self.recent.len().saturating_sub(RECENT + 1));
         }
         self.length += count;
-    }
-
-    fn append(&mut self, later: Self) {
-        // Its seed is this stretch's last number.
-        self.recent.pop();
-        self.remember(&later.recent);
-        self.source = later.source;
-        self.length += later.length;
-        self.singles.append(later.singles);
-        self.pairs.append(later.pairs);
-        self.triples.append(later.triples);
-    }
-
-    fn remember(&mut self, raws: &[u64]) {
-        self.recent.extend(&raws[raws.len().saturating_sub(RECENT + 1)..]);
-        self.recent.drain(..self.recent.len().saturating_sub(RECENT + 1));
+        bytes
     }
 }
 
@@ -98,20 +83,26 @@ mod tests {
     use crate::random::congruential::Congruence;
 
     #[test]
-    fn leaping_ahead_counts_what_drawing_in_order_does() {
-        for (m, target) in [((1 << 31) - 1, 2 * PART + 2), (1 << 64, 3 * PART - 5)] {
-            let design = Design::Congruential(Congruence { a: 16807, c: 11, m });
+    fn sharing_out_counts_what_drawing_in_order_does() {
+        let congruential = |m| Design::Congruential(Congruence { a: 16807, c: 11, m });
+        let designs =
+            [congruential((1 << 31) - 1), congruential(1 << 64), Design::Twister, Design::Xoshiro];
+        let targets = [3 * PART, 3 * PART + 2, 3 * PART + 7, 4 * PART - 5];
+        for (design, target) in designs.into_iter().flat_map(|one| targets.map(|end| (one, end))) {
             let [mut whole, mut parted] = [0; 2].map(|_| Stretch::new(design, u64::MAX));
-            whole.draw(target + 2);
+            let bytes = whole.draw(target);
+            whole.counts.add(&bytes);
             for end in [1, 2, 7, target] {
-                parted.grow(end);
+                while parted.length < end {
+                    parted.grow(end);
+                }
                 assert_eq!(parted.length, end);
             }
-            parted.grow(target + 2);
             assert_eq!(parted.recent, whole.recent);
-            assert_eq!(parted.singles.pooled(8), whole.singles.pooled(8));
-            assert_eq!(parted.pairs.pooled(6), whole.pairs.pooled(6));
-            assert_eq!(parted.triples.pooled(4), whole.triples.pooled(4));
+            let pooled = |Counts { singles, pairs, triples }: Counts| {
+                [singles.pooled(8), pairs.pooled(6), triples.pooled(4)]
+            };
+            assert_eq!(pooled(parted.counts), pooled(whole.counts));
         }
     }
 }
