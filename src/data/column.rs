@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use super::cell::printable;
 use super::words::{Factor, Words};
 use crate::error::{Error, Result};
+use crate::stats::order::has_nan;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -119,6 +120,12 @@ impl Column {
     #[inline]
     pub fn is_missing(&self, row: usize) -> bool {
         self.value(row).is_none() && self.words.get(row).is_none()
+    }
+
+    /// Whether any of the first rows is missing.
+    pub fn has_gap(&self, rows: usize) -> bool {
+        let is_all_numbers = self.values.get(..rows).is_some_and(|values| !has_nan(values));
+        !is_all_numbers && (0..rows).any(|row| self.is_missing(row))
     }
 
     /// One cell, safe to print.

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::io::{Cursor, SeekFrom};
 
 use csv::{ByteRecord, Position, Reader, ReaderBuilder};
+use rayon::prelude::*;
 
 use super::cell::{Cell, trim};
 use super::options::Separator;
@@ -101,7 +102,7 @@ pub(super) struct Chunk<'a> {
 /// Cuts at line ends that follow an even number of quotes, and so lie outside quoted cells.
 pub(super) fn chunks(mut text: &str, mut lines_above: usize) -> Vec<Chunk<'_>> {
     const BYTES: usize = 1 << 18;
-    let mut chunks = Vec::new();
+    let mut texts = Vec::new();
     while !text.is_empty() {
         let bytes = text.as_bytes();
         let start = BYTES.min(bytes.len() - 1);
@@ -111,11 +112,15 @@ pub(super) fn chunks(mut text: &str, mut lines_above: usize) -> Vec<Chunk<'_>> {
             bytes[start + at] == b'\n' && quotes.is_multiple_of(2)
         });
         let (head, rest) = text.split_at(end.map_or(bytes.len(), |end| start + end + 1));
-        let lines = count_lines(head.as_bytes());
-        chunks.push(Chunk { text: head, lines_above, lines });
-        (text, lines_above) = (rest, lines_above + lines);
+        texts.push(head);
+        text = rest;
     }
-    chunks
+    let lines: Vec<usize> = texts.par_iter().map(|text| count_lines(text.as_bytes())).collect();
+    let chunk = |(text, lines)| {
+        lines_above += lines;
+        Chunk { text, lines_above: lines_above - lines, lines }
+    };
+    texts.into_iter().zip(lines).map(chunk).collect()
 }
 
 pub(super) fn count_lines(bytes: &[u8]) -> usize {

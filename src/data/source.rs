@@ -75,6 +75,15 @@ impl Source {
     /// All the bytes, unzipped.
     pub fn bytes(&self, memory: u64, task: &Task) -> Result<Vec<u8>> {
         check_memory(&self.name(), self.size(), memory)?;
+        #[cfg(unix)]
+        if let (Self::File(path), size @ 1_000_000..) = (self, self.size()) {
+            let bytes = read_long(path, size as usize, task);
+            let bytes =
+                task.check().and(bytes.map_err(|error| unreadable(&self.name(), &error)))?;
+            if !bytes.starts_with(GZIP) {
+                return Ok(bytes);
+            }
+        }
         let bytes = self.head(memory.saturating_add(1), task)?;
         check_memory(&self.name(), bytes.len() as u64, memory)?;
         Ok(bytes)
@@ -122,6 +131,26 @@ impl Source {
     pub fn size(&self) -> u64 {
         self.stamp().1.map_or(0, |(size, _)| size)
     }
+}
+
+/// The bytes of a file, read on all threads, since one alone is slow to fill fresh memory.
+#[cfg(unix)]
+fn read_long(path: &Path, size: usize, task: &Task) -> io::Result<Vec<u8>> {
+    use rayon::prelude::*;
+    use std::os::unix::fs::FileExt;
+
+    const PART: usize = 1 << 19;
+    // The spare byte is for a last line feed.
+    let (file, mut bytes) = (File::open(path)?, vec![0; size + 1]);
+    bytes.pop();
+    let step = 16 * PART * rayon::current_num_threads();
+    let blocks = (0..).step_by(step).zip(bytes.chunks_mut(step));
+    for (start, block) in blocks.take_while(|_| !task.is_cancelled()) {
+        task.set_progress(start as f64 / size as f64 / 3.0);
+        let read = |(at, part)| file.read_exact_at(part, (start + at * PART) as u64);
+        block.par_chunks_mut(PART).enumerate().try_for_each(read)?;
+    }
+    Ok(bytes)
 }
 
 pub(super) fn unreadable(name: &str, error: &io::Error) -> Error {

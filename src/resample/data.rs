@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::estimator::Estimator;
 use super::shortcut::{Form, Ordinal, Part, Sorted, Terms};
 use crate::expr::Machine;
@@ -36,9 +38,23 @@ pub(super) struct Prepared {
 #[derive(Clone, Debug)]
 struct Scratch {
     machine: Machine,
-    /// For each variable its values, and for a subset whether each row is kept.
-    variables: Vec<(Vec<f64>, Option<Vec<f64>>)>,
-    buffer: Vec<f64>,
+    variables: Vec<Values>,
+}
+
+/// Of one variable.
+#[derive(Clone, Debug)]
+struct Values {
+    /// The column that it is, if it is one. Then it has no values of its own.
+    column: Option<usize>,
+    own: Option<Vec<f64>>,
+    /// For a subset, whether each row is kept.
+    kept: Option<Vec<f64>>,
+}
+
+impl Values {
+    fn of<'a>(&'a self, columns: &'a [Arc<[f64]>]) -> &'a [f64] {
+        self.column.map_or(self.own.as_deref().unwrap_or_default(), |column| &columns[column])
+    }
 }
 
 impl Data {
@@ -97,27 +113,30 @@ impl Prepared {
         let rows = columns[0].len();
         let scratch = self.scratch.get_or_insert_with(|| Scratch::new(part, rows));
         scratch.evaluate(part, columns);
-        let Scratch { variables, buffer, .. } = scratch;
+        let variables = &scratch.variables;
 
         self.sorted.resize_with(variables.len(), Sorted::default);
         self.centres.resize(variables.len(), 0.0);
-        for (variable, (values, kept)) in variables.iter().enumerate() {
-            if part.ordered.contains(&variable) {
-                self.sorted[variable].fill(values, kept.as_deref());
+        let each = (variables, &mut self.sorted, &mut self.centres).into_par_iter().enumerate();
+        each.with_min_len((1usize << 16).div_ceil(rows)).for_each(|(at, (of, sorted, centre))| {
+            let (values, kept) = (of.of(columns), of.kept.as_deref());
+            if part.ordered.contains(&at) {
+                sorted.fill(values, kept);
             }
-            if part.terms.iter().any(|term| term.factors.contains(&variable)) {
-                self.centres[variable] = median(values, kept.as_deref(), buffer);
+            if part.terms.iter().any(|term| term.factors.contains(&at)) {
+                *centre = median(values, kept);
             }
-        }
+        });
 
         self.terms.fill(rows, part.terms.len(), |term, first, out| {
             let term = &part.terms[term];
             out.fill(1.0);
             for &factor in &term.factors {
-                let (values, centre) = (&variables[factor].0[first..], self.centres[factor]);
+                let (values, centre) = (variables[factor].of(columns), self.centres[factor]);
+                let values = &values[first..];
                 out.iter_mut().zip(values).for_each(|(product, x)| *product *= x - centre);
             }
-            if let Some(kept) = &variables[term.subset].1 {
+            if let Some(kept) = &variables[term.subset].kept {
                 for (product, &kept) in out.iter_mut().zip(&kept[first..]) {
                     *product = if kept == 0.0 { 0.0 } else { *product };
                 }
@@ -128,15 +147,21 @@ impl Prepared {
 
 impl Scratch {
     fn new(part: &Part, rows: usize) -> Self {
-        let variable = |at| (vec![0.0; rows], part.is_subset(at).then(|| vec![0.0; rows]));
+        let variable = |at| Values {
+            column: part.column_of(at),
+            own: part.column_of(at).is_none().then(|| vec![0.0; rows]),
+            kept: part.is_subset(at).then(|| vec![0.0; rows]),
+        };
         Self {
             machine: Machine::new(&part.row_program, rows.min(1024)),
             variables: (0..part.variables.len()).map(variable).collect(),
-            buffer: Vec::new(),
         }
     }
 
     fn evaluate(&mut self, part: &Part, columns: &[Arc<[f64]>]) {
+        if self.variables.iter().all(|each| each.own.is_none() && each.kept.is_none()) {
+            return;
+        }
         let (rows, lanes) = (columns[0].len(), self.machine.lanes());
         for first in (0..rows).step_by(lanes) {
             let range = first..rows.min(first + lanes);
@@ -146,9 +171,11 @@ impl Scratch {
                 }
             }
             self.machine.evaluate();
-            for (at, (values, kept)) in self.variables.iter_mut().enumerate() {
-                for (output, column) in (2 * at..).zip(std::iter::once(values).chain(kept)) {
-                    column[range.clone()]
+            let outputs =
+                self.variables.iter_mut().flat_map(|each| [&mut each.own, &mut each.kept]);
+            for (output, values) in outputs.enumerate() {
+                if let Some(values) = values {
+                    values[range.clone()]
                         .copy_from_slice(&self.machine.output(output)[..range.len()]);
                 }
             }
@@ -158,10 +185,10 @@ impl Scratch {
 
 /// The middle of the finite values that are kept, or 0 if there are none. Of two middle values it is
 /// the nearer to 0, since the other may be an outlier.
-fn median(values: &[f64], kept: Option<&[f64]>, buffer: &mut Vec<f64>) -> f64 {
+fn median(values: &[f64], kept: Option<&[f64]>) -> f64 {
     let is_used =
         |(row, x): &(usize, &f64)| x.is_finite() && kept.is_none_or(|kept| kept[*row] != 0.0);
-    buffer.clear();
+    let mut buffer = Vec::with_capacity(values.len());
     buffer.extend(values.iter().enumerate().filter(is_used).map(|(_, x)| x));
     let len = buffer.len();
     if len == 0 {

@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::data::Columns;
 use super::rounding::rounding_scale;
 use super::shape::{self, Order, Roughness};
@@ -121,7 +123,10 @@ impl Gauge {
         let mut graph = estimator.graph.clone();
         let scale = rounding_scale(&mut graph, estimator.output);
         let program = Program::new(&graph, &[estimator.output, scale]);
-        Self { samples: estimator.samples.clone(), machine: Machine::new(&program, 1) }
+        Self {
+            samples: estimator.samples.clone(),
+            machine: Machine::new(&program, 1).on_all_threads(),
+        }
     }
 
     /// Meaningless if `task` is cancelled.
@@ -145,6 +150,11 @@ pub(super) fn load(machine: &mut Machine, samples: &[Sample], columns: &Columns)
 
 /// Sets every lane of one input.
 pub(super) fn broadcast(machine: &mut Machine, input: Id, values: &[f64]) {
+    const PART: usize = 1 << 16;
     let lanes = machine.lanes();
-    machine.input(input).chunks_mut(lanes).zip(values).for_each(|(row, &value)| row.fill(value));
+    let parts = machine.input(input).par_chunks_mut(lanes * PART).zip(values.par_chunks(PART));
+    parts.for_each(|(rows, values)| match lanes {
+        1 => rows.iter_mut().zip(values).for_each(|(row, &value)| *row = value),
+        _ => rows.chunks_mut(lanes).zip(values).for_each(|(row, &value)| row.fill(value)),
+    });
 }

@@ -258,4 +258,9 @@ impl Part {
     pub fn is_subset(&self, variable: usize) -> bool {
         self.variables[variable].kept.is_some()
     }
+
+    /// The column that a variable is, if it is one as it stands.
+    pub fn column_of(&self, variable: usize) -> Option<usize> {
+        self.inputs.iter().position(|&input| input == self.variables[variable].value)
+    }
 }

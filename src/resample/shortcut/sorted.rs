@@ -26,6 +26,7 @@ impl Sorted {
         let Self { entries, undefined, ranks, running, is_subset } = self;
         *is_subset = kept.is_some();
         entries.clear();
+        entries.reserve(values.len());
         undefined.clear();
         for (row, &value) in (0..).zip(values) {
             match kept {

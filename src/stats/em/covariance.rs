@@ -3,6 +3,7 @@
 use std::f64::consts::TAU;
 
 use nalgebra::{DMatrix, DVector};
+use rayon::prelude::*;
 
 #[derive(Clone, Debug)]
 pub struct Covariance {
@@ -83,9 +84,7 @@ fn resolution(values: &[f64]) -> f64 {
 }
 
 /// The least standard deviation allowed in each column.
-pub fn floors(columns: &[impl AsRef<[f64]>]) -> DVector<f64> {
-    DVector::from_iterator(
-        columns.len(),
-        columns.iter().map(|column| resolution(column.as_ref()) / 1e3),
-    )
+pub fn floors(columns: &[impl AsRef<[f64]> + Sync]) -> DVector<f64> {
+    let floor = |column: &_| resolution(AsRef::as_ref(column)) / 1e3;
+    DVector::from_vec(columns.par_iter().map(floor).collect())
 }

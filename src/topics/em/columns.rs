@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use crate::data::{Column, Table};
 use crate::engine::{Context, Settings};
 use crate::error::{Error, Result};
@@ -90,12 +92,9 @@ impl Columns {
             }
             Ok(values)
         };
-        self.used
-            .iter()
-            .zip(self.names())
-            .map(column)
-            .collect::<Result<_>>()
-            .map_err(|error| error.of("column"))
+        // Collected in order, so that the error is the first column's.
+        let checked: Vec<_> = self.used.par_iter().zip(self.names()).map(column).collect();
+        checked.into_iter().collect::<Result<_>>().map_err(|error| error.of("column"))
     }
 
     /// The heading and the cells of the first column of `--save`: where each row is in the source.

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::{Input, by_row, columns_named};
 use crate::data::{Column, Kind, Table};
 use crate::error::{Error, Result, listing};
@@ -102,8 +104,8 @@ fn complete_rows(
     columns: &[&Column],
     rows: usize,
 ) -> Result<Option<(Vec<usize>, Note)>> {
-    let has_gaps = |column: &&&Column| (0..rows).any(|row| column.is_missing(row));
-    let gapped: Vec<&&Column> = columns.iter().filter(has_gaps).collect();
+    let has_gaps = |column: &&&Column| column.has_gap(rows);
+    let gapped: Vec<&&Column> = columns.par_iter().filter(has_gaps).collect();
     if gapped.is_empty() {
         return Ok(None);
     }
