@@ -31,6 +31,15 @@ pub fn level() -> Level {
     Level::new()
 }
 
+/// Whether a register holds all the lanes.
+#[inline]
+pub fn has_wide_vectors() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return level().as_avx512().is_some();
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
 #[cfg(test)]
 thread_local!(static FORCED: std::cell::Cell<Option<Level>> = const { std::cell::Cell::new(None) });
 

@@ -9,6 +9,9 @@ use crate::vectorized;
 /// Two sets of lanes hide the latency of an addition.
 const ACCUMULATORS: usize = 2 * LANES;
 
+/// The bits of a float's fraction.
+const FRACTION: u64 = (1 << 52) - 1;
+
 pub fn sum(values: &[f64]) -> f64 {
     vectorized!(sum_of(values, |x| x))
 }
@@ -20,48 +23,79 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
 
 /// Σ ln xᵢ, as the logarithm of their product, whose powers of two are counted apart.
 pub fn sum_of_logs(values: &[f64]) -> f64 {
-    // A product of this many factors from [1, 2) cannot overflow.
-    const FACTORS: usize = 1000;
+    // An extreme value slows only its own part.
+    const PART: usize = 1000 * ACCUMULATORS;
     vectorized!(simd => {
         let mut total = 0.0;
-        for part in values.chunks(FACTORS * ACCUMULATORS) {
-            total += log_of_product(simd, part).unwrap_or_else(#[inline(always)] || sum_of(part, ln));
+        for part in values.chunks(PART) {
+            total += log_of_product::<_, 4>(simd, part)
+                .or_else(#[inline(always)] || log_of_product::<_, 1>(simd, part))
+                .unwrap_or_else(#[inline(always)] || sum_of(part, ln));
         }
         total
     })
 }
 
-/// `None` unless every value is positive, finite and normal.
+/// Each product gives up its power of two after `RUN` factors. `None` unless every value is positive,
+/// and so near 1 that no run can overflow or underflow.
 #[inline(always)]
-fn log_of_product<S: Simd>(simd: S, values: &[f64]) -> Option<f64> {
-    const FRACTION: u64 = (1 << 52) - 1;
-    let fraction = |x: f64| f64::from_bits(x.to_bits() & FRACTION | 1f64.to_bits());
+fn log_of_product<S: Simd, const RUN: usize>(simd: S, values: &[f64]) -> Option<f64> {
     let (groups, rest) = values.as_chunks::<ACCUMULATORS>();
-    let (mut products, mut exponents) = ([f64x8::splat(simd, 1.0); 2], u64x8::splat(simd, 0));
-    let mut least = i32x16::splat(simd, i32::MAX);
-    for group in groups {
-        for (product, half) in products.iter_mut().zip(group.as_chunks::<LANES>().0) {
-            let bits: u64x8<S> = f64x8::from_slice(simd, half).bitcast();
-            *product *= ((bits & FRACTION) | 1f64.to_bits()).bitcast::<f64x8<S>>();
-            exponents += bits >> 52;
-            // One more than the sign and exponent is under 2 unless the value is ordinary.
-            least = least.min((bits + (1 << 52)).bitcast::<i32x16<S>>());
+    let (runs, last) = groups.as_chunks::<RUN>();
+    let mut products = Products::new(simd);
+    for run in runs {
+        products.take(run);
+    }
+    products.take(last);
+    let exponents =
+        rest.iter().map(|x| x.to_bits() >> 52).sum::<u64>() + products.twos.reduce_sum();
+    let twos = exponents as i64 - 1023 * (rest.len() + (runs.len() + 1) * ACCUMULATORS) as i64;
+    let least = products.least.bitcast::<i64x8<S>>().reduce_min() >> 52;
+    let most = products.most.bitcast::<i64x8<S>>().reduce_max() >> 52;
+    let is_safe = (1023 - least).max(most - 1022) <= 1022 / RUN as i64
+        && rest.iter().fold(0, |awkward, &x| awkward | unless_ordinary(x)) >> 63 == 0;
+    let fraction = |x: f64| f64::from_bits(x.to_bits() & FRACTION | 1f64.to_bits());
+    let mut product = rest.iter().fold(1.0, |product, &x| product * fraction(x));
+    let (mut quarters, [low, high]) = ([1.0; 4], products.fractions);
+    for (lane, own) in std::hint::black_box([*low, *high]).as_flattened().iter().enumerate() {
+        quarters[lane % 4] *= own;
+    }
+    product *= (quarters[0] * quarters[1]) * (quarters[2] * quarters[3]);
+    is_safe.then_some((twos as f64).mul_add(std::f64::consts::LN_2, ln_positive(product)))
+}
+
+/// A running product for each accumulator.
+struct Products<S: Simd> {
+    /// In [1, 2).
+    fractions: [f64x8<S>; 2],
+    /// The sums of their biased exponents.
+    twos: u64x8<S>,
+    /// Of the halves of the factors' bits. The upper half has the sign and the exponent.
+    least: i32x16<S>,
+    most: i32x16<S>,
+}
+
+impl<S: Simd> Products<S> {
+    #[inline(always)]
+    fn new(simd: S) -> Self {
+        let (ones, twos) = (f64x8::splat(simd, 1.0), u64x8::splat(simd, 0));
+        Self { fractions: [ones; 2], twos, least: ones.bitcast(), most: ones.bitcast() }
+    }
+
+    #[inline(always)]
+    fn take(&mut self, run: &[[f64; ACCUMULATORS]]) {
+        for (half, product) in self.fractions.iter_mut().enumerate() {
+            for group in run {
+                let factors = f64x8::from_slice(product.simd, &group[half * LANES..][..LANES]);
+                let bits: i32x16<S> = factors.bitcast();
+                (self.least, self.most) = (self.least.min(bits), self.most.max(bits));
+                *product *= factors;
+            }
+            let bits: u64x8<S> = product.bitcast();
+            self.twos += bits >> 52;
+            *product = ((bits & FRACTION) | 1f64.to_bits()).bitcast();
         }
     }
-    let exponents = rest.iter().fold(exponents.reduce_sum(), |sum, x| sum + (x.to_bits() >> 52));
-    let mut twos = exponents as i64 - 1023 * values.len() as i64;
-    let is_ordinary = (least.bitcast::<i64x8<S>>() >> 52).reduce_min() >= 2
-        && rest.iter().fold(0, |awkward, &x| awkward | unless_ordinary(x)) >> 63 == 0;
-    let mut product = rest.iter().fold(1.0, |product, &x| product * fraction(x));
-    let mut fractions = [1.0; 4];
-    for (lane, &own) in
-        std::hint::black_box([*products[0], *products[1]]).as_flattened().iter().enumerate()
-    {
-        twos += (own.to_bits() >> 52) as i64 - 1023;
-        fractions[lane % 4] *= fraction(own);
-    }
-    product *= (fractions[0] * fractions[1]) * (fractions[2] * fractions[3]);
-    is_ordinary.then_some((twos as f64).mul_add(std::f64::consts::LN_2, ln_positive(product)))
 }
 
 /// Σ term(xᵢ). It vectorises when called inside `vectorized!`.
@@ -138,6 +172,17 @@ mod tests {
         assert_eq!(sum_of_logs(&values), f64::NEG_INFINITY);
         values[6] = -1.0;
         assert!(sum_of_logs(&values).is_nan());
+    }
+
+    #[test]
+    fn a_sum_of_logs_holds_at_every_size_of_value() {
+        for x in (-1074..=1023).flat_map(|k| [1.0, 1.999].map(|x| libm::ldexp(x, k))) {
+            let found = at_every_level(|| vec![sum_of_logs(&[x; 115])])[0];
+            assert!(
+                (found - 115.0 * x.ln()).abs() <= 1e-14 * (1.0 + found.abs()),
+                "{x:e}: {found}"
+            );
+        }
     }
 
     #[test]

@@ -5,6 +5,7 @@ use std::f64::consts::{LN_2, LOG2_E};
 use fearless_simd::{Simd, f64x8, prelude::*, u64x8};
 
 use super::{ROUND, Split, polynomial};
+use crate::math::simd::{LANES, has_wide_vectors};
 
 /// ln 2 − `LN_2`.
 const LN_2_REST: f64 = 2.319_046_813_846_299_6e-17;
@@ -12,11 +13,11 @@ const LN_2_REST: f64 = 2.319_046_813_846_299_6e-17;
 /// Twice the bias of a float's exponent.
 const BIAS: u64 = 2046;
 
-/// Writes x as k ln 2 + r with |r| ≤ ln 2 / 2, and returns (k + `BIAS` in the low bits of a word, r).
+/// Writes x as k ln 2 + r with |r| ≤ ln 2 / 2, and returns (k + bias in the low bits of a word, r).
 #[inline(always)]
-fn reduce(x: f64) -> (u64, f64) {
-    let rounded = x.mul_add(LOG2_E, ROUND + BIAS as f64);
-    let k = rounded - (ROUND + BIAS as f64);
+fn reduce(x: f64, bias: u64) -> (u64, f64) {
+    let rounded = x.mul_add(LOG2_E, ROUND + bias as f64);
+    let k = rounded - (ROUND + bias as f64);
     (rounded.to_bits(), k.mul_add(-LN_2_REST, k.mul_add(-LN_2, x)))
 }
 
@@ -51,7 +52,7 @@ pub(super) fn exp_of_sum(x: f64, rest: f64) -> f64 {
     // These comparisons let NaN through.
     let x = if x < -746.0 { -746.0 } else { x };
     let x = if x > 710.0 { 710.0 } else { x };
-    let (biased, r) = reduce(x);
+    let (biased, r) = reduce(x, BIAS);
     // 2ᵏ in two factors, so that a subnormal or the largest result needs no special case.
     let half = biased >> 1;
     exp_reduced(r + rest)
@@ -76,24 +77,35 @@ pub fn fill_exp(values: &[f64], out: &mut [f64]) {
     );
 }
 
-/// As [`fill_exp`] of the value at each index, plus an offset. Two short loops keep the processor
-/// fuller than one long one.
+/// As [`fill_exp`] of the value at each index, plus an offset.
 #[inline(always)]
 #[expect(clippy::needless_range_loop, reason = "the range lets the caller's bounds checks go")]
 pub fn fill_exp_plus(x: impl Fn(usize) -> f64, offset: f64, out: &mut [f64]) {
-    const MODERATE: f64 = 700.0;
-    let mut beyond = 0;
-    for i in 0..out.len() {
-        let x = x(i);
-        out[i] = reduce(x).1;
-        beyond |= MODERATE.to_bits().wrapping_sub(x.abs().to_bits());
+    /// The result from r, while 2ᵏ is a normal number.
+    #[inline(always)]
+    fn unreduced(r: f64, x: f64) -> f64 {
+        f64::from_bits(exp_reduced(r).to_bits().wrapping_add(reduce(x, 0).0 << 52))
     }
-    if beyond >> 63 == 0 {
+    let unless_moderate = |x: f64| 700f64.to_bits().wrapping_sub(x.abs().to_bits());
+    let mut beyond = 0;
+    if out.len() > LANES && has_wide_vectors() {
         for i in 0..out.len() {
-            let k = x(i).mul_add(LOG2_E, ROUND).to_bits();
-            out[i] = f64::from_bits(exp_reduced(out[i]).to_bits().wrapping_add(k << 52)) + offset;
+            let x = x(i);
+            out[i] = unreduced(reduce(x, 0).1, x) + offset;
+            beyond |= unless_moderate(x);
         }
     } else {
+        // With narrower vectors, two short loops keep the processor fuller than one long one.
+        for i in 0..out.len() {
+            let x = x(i);
+            out[i] = reduce(x, 0).1;
+            beyond |= unless_moderate(x);
+        }
+        for i in 0..out.len() {
+            out[i] = unreduced(out[i], x(i)) + offset;
+        }
+    }
+    if beyond >> 63 != 0 {
         for i in 0..out.len() {
             out[i] = exp(x(i)) + offset;
         }
@@ -103,7 +115,7 @@ pub fn fill_exp_plus(x: impl Fn(usize) -> f64, offset: f64, out: &mut [f64]) {
 /// eˣ − 1 as (2ᵏ − 1 + 2ᵏr) + 2ᵏ(eʳ − 1 − r), for |x| ≤ 40.
 #[inline(always)]
 fn exp_m1_in_two_parts(x: f64) -> Split {
-    let (biased, r) = reduce(x);
+    let (biased, r) = reduce(x, BIAS);
     let (k, scale) = (
         f64::from_bits(biased) - (ROUND + BIAS as f64),
         f64::from_bits(biased.wrapping_sub(BIAS / 2) << 52),
