@@ -98,6 +98,7 @@ OTHERS = [
     Case("estimate: long sample", 100_000, "estimate 'X ~ t(5)[{n}]; median(X)' --draws 20"),
     Case("generator: lcg", 1_000_000, "generator --example randu --draws {n}"),
     Case("generator: twister", 1_000_000, "generator --kind mt19937 --draws {n}"),
+    Case("generator: xoshiro", 1_000_000, "generator --kind xoshiro --draws {n}"),
     Case("transform: quantile", 1_000_000, "transform --quantile 'u^(1/3)' --draws {n}"),
     Case("transform: cdf", 1_000_000, "transform --cdf 'x^3' --support 0,1 --draws {n}"),
     Case("transform: envelope", 1_000_000, "transform --example accept-reject --draws {n}"),

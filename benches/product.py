@@ -27,6 +27,7 @@ QUIET_SECONDS = 0.08
 @dataclass(frozen=True)
 class Run:
     seconds: float
+    processor_seconds: float
     megabytes: float
     report: dict[str, Any]
 
@@ -50,7 +51,7 @@ def run(binary: Path, words: list[str], folder: Path) -> Run:
         seconds = time.perf_counter() - start
     if status:
         raise RuntimeError(f"failed: {' '.join(command)}")
-    return Run(seconds, usage.ru_maxrss / 1000, json.loads(output))
+    return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000, json.loads(output))
 
 
 def cpu_ticks(pid: int) -> int:

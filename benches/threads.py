@@ -14,7 +14,8 @@ LARGE = [
     ("random gamma(P, 2)", 200_000_000, ""),
     ("sample median(x)", 20_000_000, ""),
     ("generator: lcg", 400_000_000, ""),
-    ("generator: twister", 200_000_000, ""),
+    ("generator: twister", 600_000_000, ""),
+    ("generator: xoshiro", 500_000_000, ""),
     ("transform: envelope", 60_000_000, ""),
     ("sampling", 30_000_000, ""),
     ("coverage: bootstrap", 60_000, ""),
@@ -22,6 +23,8 @@ LARGE = [
     ("bootstrap: nested mean", 1000, ""),
     ("bootstrap median(x)", 2000, "--resamples 600_000"),
     ("jackknife: correlation", 3_000_000, ""),
+    ("jackknife: median", 3_000_000, ""),
+    ("jackknife: correlation", 3000, "--delete 100 --resamples 100_000"),
     ("permute: shuffle", 2000, "--resamples 300_000"),
     ("regression: pairs", 3000, "--resamples 150_000"),
     ("markov", 300_000_000, ""),
@@ -44,20 +47,22 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=7)
     options = parser.parse_args()
     named = {case.name: case for case in cases.CASES}
-    print(f"{'run':48}{'one, s':>8}{'two, s':>8}{'speed-up':>10}{'serial share':>14}")
+    print(f"{'run':56}{'one, s':>8}{'two, s':>8}{'speed-up':>10}{'serial share':>14}{'busy':>6}")
     with tempfile.TemporaryDirectory() as scratch:
         binary, folder = options.binary.resolve(), Path(scratch)
         for name, size, flags in LARGE:
             if not any(word in name for word in options.words or [""]):
                 continue
             words = shlex.split(f"{cases.command(named[name], size, folder)} {flags} --threads")
-            runs = [
-                [product.run(binary, [*words, threads], folder).seconds for threads in "12"]
+            turns = [
+                [product.run(binary, [*words, threads], folder) for threads in "12"]
                 for _ in range(options.runs)
             ]
-            one, two = map(min, zip(*runs, strict=True))
-            label = f"{name} {flags}"
-            print(f"{label:48}{one:8.2f}{two:8.2f}{one / two:10.2f}{2 * two / one - 1:14.0%}")
+            one, two = (min(run.seconds for run in runs) for runs in zip(*turns, strict=True))
+            # The cores in use, unlike the speed-up, hardly depend on what else the host is doing.
+            busy = max(run.processor_seconds / run.seconds for _, run in turns)
+            label, serial = f"{name} {flags}", 2 * two / one - 1
+            print(f"{label:56}{one:8.2f}{two:8.2f}{one / two:10.2f}{serial:14.0%}{busy:6.2f}")
 
 
 if __name__ == "__main__":

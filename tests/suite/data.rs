@@ -201,6 +201,17 @@ fn a_changed_file_is_read_again_and_a_long_one_is_previewed_by_its_start() {
 }
 
 #[test]
+fn a_file_of_megabytes_reads_whole_zipped_or_not() {
+    let wanted: Vec<f64> = (1..200_000).map(|row| f64::from(row).sqrt()).collect();
+    let rows: Vec<String> = wanted.iter().map(f64::to_string).collect();
+    let text = format!("x\r\n{}", rows.join("\r\n"));
+    for bytes in [gzipped(&text), text.into()] {
+        assert!(bytes.len() > 1_000_000);
+        assert!(numbers(read(bytes), "x").unwrap() == wanted);
+    }
+}
+
+#[test]
 fn every_bundled_set_opens() {
     for set in BUNDLED {
         assert!(named(set.name).unwrap().rows() >= 8, "{}", set.name);

@@ -7,6 +7,7 @@ use super::tiles;
 use crate::expr::operation::Transform;
 use crate::stats::order::has_nan;
 use crate::stats::{order, ranks};
+use crate::vectorized;
 
 pub fn apply(
     transform: &Transform,
@@ -34,12 +35,7 @@ pub fn apply(
         Transform::Gather
             if args[0].lanes == 1 && args[0].counts.is_none() && args[1].lanes == lanes =>
         {
-            // A position under 1, or NaN, wraps past the end.
-            let value =
-                |position: f64| args[0].values.get((position as i64 as usize).wrapping_sub(1));
-            for (slot, &position) in out.iter_mut().zip(args[1].values) {
-                *slot = value(position).copied().unwrap_or(f64::NAN);
-            }
+            gather(args[0].values, args[1].values, out)
         }
         Transform::Gather => {
             for (row, out) in rows.enumerate() {
@@ -68,6 +64,19 @@ pub fn apply(
                     .for_each(|(slot, value)| *slot = value);
             }
         }
+    }
+}
+
+/// As [`pick`], from one table. Positions become indices in a vector loop of their own.
+fn gather(table: &[f64], positions: &[f64], out: &mut [f64]) {
+    // Adding this leaves a whole number in the low bits. One under 1, or NaN, wraps past the end.
+    const WHOLE: f64 = (1u64 << 52) as f64;
+    vectorized!(for (slot, position) in out.iter_mut().zip(positions) {
+        *slot = position.floor() + WHOLE;
+    });
+    for slot in out {
+        let index = usize::try_from(slot.to_bits().wrapping_sub(WHOLE.to_bits() + 1)).ok();
+        *slot = index.and_then(|index| table.get(index)).copied().unwrap_or(f64::NAN);
     }
 }
 

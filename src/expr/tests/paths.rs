@@ -145,6 +145,31 @@ fn a_varying_range_takes_those_positions() {
 }
 
 #[test]
+fn a_position_outside_a_table_gives_nan() {
+    let mut entry = crate::expr::Formula::parse("c(10, 20, 30)[k]", &["k"]).unwrap();
+    assert_eq!([1.0, 2.9, 3.0].map(|k| entry.at(&[k])), [10.0, 20.0, 30.0]);
+    for k in [0.9, 0.0, -1.0, 4.0, 1e16, -9.1e15, -1e300, f64::INFINITY, f64::NAN] {
+        assert!(entry.at(&[k]).is_nan(), "{k}");
+    }
+}
+
+#[test]
+fn long_steps_shared_among_threads_give_the_same_bits() {
+    const ROWS: usize = 200_003;
+    let mut compiler = compiler();
+    let x = compiler.bind_input("x", ROWS);
+    let text = "ifelse(x > mean(x), exp(1 + 2 * x), sqrt(x) > 0.5) / x";
+    let id = compiler.term(&parse(text).unwrap()).unwrap().id;
+    let machine = Machine::new(&Program::new(&compiler.graph, &[id]), 1);
+    let [alone, shared] = [machine.clone(), machine.on_all_threads()].map(|mut machine| {
+        Stream::new(1, 0).fill_uniform(machine.input(x));
+        machine.evaluate();
+        machine.output(0).to_vec()
+    });
+    assert!(alone.len() == ROWS && alone == shared);
+}
+
+#[test]
 fn regrouped_sums_keep_their_value_and_lose_their_rows() {
     for (text, is_scalar) in [
         ("sum(dnorm(x + 1e9, m + 1e9, s, log = true))", true),

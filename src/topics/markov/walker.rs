@@ -98,19 +98,16 @@ impl Walker {
             walker.walk_to(start(part + 1), chain);
             (arrival, walker)
         };
-        let (walks, mut has_missed): (Vec<_>, _) =
-            ((0..parts).into_par_iter().map(walk).collect(), false);
+        let walks: Vec<_> = (0..parts).into_par_iter().map(walk).collect();
         for (arrival, mut later) in walks {
-            if arrival == self.state() {
-                later.visits.iter_mut().zip(&self.visits).for_each(|(own, before)| *own += before);
-                later.rejections += self.rejections;
-                *self = later;
-            } else {
-                self.walk_to(later.steps, chain);
-                has_missed = true;
+            if arrival != self.state() {
+                self.lead *= 2;
+                return;
             }
+            later.visits.iter_mut().zip(&self.visits).for_each(|(own, before)| *own += before);
+            later.rejections += self.rejections;
+            *self = later;
         }
-        self.lead <<= u32::from(has_missed);
     }
 
     /// A copy at the start of a later block, in a recent state of the right phase of any period.

@@ -150,12 +150,22 @@ impl Chains {
     }
 }
 
-/// Runs a group's rounds in turn with those of others, so that a thread that is ahead can take it over.
-fn take_turns<'a>(scope: &ScopeFifo<'a>, group: &'a mut Group, plan: &'a Plan, until: u64) {
+/// Runs a group `turn` iterations at a time, in turn with others, so that a thread that is ahead can
+/// take it over.
+fn take_turns<'a>(
+    scope: &ScopeFifo<'a>,
+    group: &'a mut Group,
+    plan: &'a Plan,
+    turn: u64,
+    until: u64,
+) {
     if group.reached() < until {
         scope.spawn_fifo(move |scope| {
-            group.run_round(plan);
-            take_turns(scope, group, plan, until);
+            let end = until.min(group.reached().saturating_add(turn));
+            while group.reached() < end {
+                group.run_round(plan);
+            }
+            take_turns(scope, group, plan, turn, until);
         });
     }
 }
@@ -171,10 +181,14 @@ impl Simulation for Chains {
 
     fn advance(&mut self, steps: u64, task: &Task) -> Result<Status> {
         let target = self.iteration.saturating_add(steps).min(self.total());
+        // Moving to another core's cache takes time, so a group with a thread to itself stays there.
+        let turn = if self.groups.len() > rayon::current_num_threads() { 1 } else { u64::MAX };
         while self.iteration < target && !task.is_cancelled() {
             let next = target.min(self.iteration + self.batch());
             rayon::scope_fifo(|scope| {
-                self.groups.iter_mut().for_each(|group| take_turns(scope, group, &self.plan, next));
+                self.groups
+                    .iter_mut()
+                    .for_each(|group| take_turns(scope, group, &self.plan, turn, next));
             });
             self.iteration = next;
         }
