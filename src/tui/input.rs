@@ -9,6 +9,7 @@ use crossbeam_channel::Sender;
 
 use super::Input;
 
+#[cfg_attr(not(unix), expect(dead_code, reason = "only Unix has receipts and job control"))]
 pub enum Signal {
     Input(Input),
     /// The terminal has shown all that was sent before one request for a receipt.

@@ -22,8 +22,8 @@ mod power;
 mod regression;
 mod resample;
 mod sampling;
-#[cfg(unix)]
 mod screen;
+#[cfg(unix)]
 mod servers;
 mod shards;
 mod support;

@@ -113,7 +113,7 @@ impl Walker {
     /// A copy at the start of a later block, in a recent state of the right phase of any period.
     fn guess_at(&self, step: u64, chain: &Chain) -> Self {
         let class = chain.classes.iter().find(|class| class.states.contains(&self.state()));
-        let period = class.map_or(1, |class| class.period as u64);
+        let period = class.map_or(1, |class| class.period);
         let back = (period - (step - self.steps) % period) % period;
         let mut walker = Self { steps: step, ..self.clone() };
         walker.path[0] = self.state_at(BLOCK as u64 - back) as u8;
