@@ -1,12 +1,46 @@
 //! Sorting many small samples at once, one in each lane, by Batcher's merge-exchange network
 //! (Knuth, volume 3, algorithm 5.2.2M). No library sorts across lanes.
 
-/// The compare-and-swap steps that sort a fixed number of rows.
+/// Keeps its networks and its room from one sort to the next.
 #[derive(Clone, Debug, Default)]
-pub struct Network(Vec<(u32, u32)>);
+pub struct Sorter {
+    /// By the number of rows that each sorts.
+    networks: Vec<(usize, Network)>,
+    room: Vec<f64>,
+}
+
+impl Sorter {
+    /// Rows, which hold no NaN, with each lane in order. It vectorises inside `vectorized!`.
+    #[inline(always)]
+    pub fn sorted<const N: usize>(
+        &mut self,
+        len: usize,
+        row: impl Fn(usize) -> [f64; N],
+    ) -> &[[f64; N]] {
+        const LINE: usize = 8;
+        self.room.resize(len * N + LINE, 0.0);
+        // Rows that straddle cache lines take far longer.
+        let start = self.room.as_ptr().align_offset(8 * LINE) % LINE;
+        let rows = &mut self.room[start..].as_chunks_mut().0[..len];
+        for (index, place) in rows.iter_mut().enumerate() {
+            *place = row(index);
+        }
+        let known = self.networks.iter().position(|network| network.0 == len);
+        let position = known.unwrap_or_else(|| {
+            self.networks.push((len, Network::new(len)));
+            self.networks.len() - 1
+        });
+        self.networks[position].1.sort(rows);
+        rows
+    }
+}
+
+/// The compare-and-swap steps that sort a fixed number of rows.
+#[derive(Clone, Debug)]
+struct Network(Vec<(u32, u32)>);
 
 impl Network {
-    pub fn new(rows: usize) -> Self {
+    fn new(rows: usize) -> Self {
         let (n, mut pairs) = (rows as u32, Vec::new());
         let top = n.next_power_of_two() / 2;
         let mut p = top;
@@ -24,9 +58,8 @@ impl Network {
         Self(pairs)
     }
 
-    /// Sorts each lane, which holds no NaN, down the rows. It vectorises inside `vectorized!`.
     #[inline(always)]
-    pub fn sort<const N: usize>(&self, rows: &mut [[f64; N]]) {
+    fn sort<const N: usize>(&self, rows: &mut [[f64; N]]) {
         for &(upper, lower) in &self.0 {
             let (a, b) = (rows[upper as usize], rows[lower as usize]);
             let (mut least, mut greatest) = ([0.0; N], [0.0; N]);

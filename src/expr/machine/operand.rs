@@ -1,7 +1,6 @@
 //! The arguments of a step, as its kernel sees them.
 
-use super::tiles::Tile;
-use crate::math::network::Network;
+use crate::math::network::Sorter;
 
 /// Rows of lanes. A constant has one lane, which every trial shares.
 #[derive(Clone, Copy)]
@@ -72,7 +71,5 @@ pub fn spread(row: &[f64], out: &mut [f64]) {
 #[derive(Clone, Debug, Default)]
 pub struct Scratch {
     pub buffers: [Vec<f64>; 2],
-    pub tiles: Vec<Tile>,
-    /// By the number of rows that each sorts.
-    pub networks: Vec<(usize, Network)>,
+    pub sorter: Sorter,
 }

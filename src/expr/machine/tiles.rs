@@ -5,7 +5,7 @@ use super::reduce::{cube, fourth_power, greatest, least};
 use super::transform::goal;
 use crate::expr::operation::{Op, Statistic, Transform};
 use crate::math::lanes::each;
-use crate::math::network::Network;
+use crate::math::network::Sorter;
 use crate::stats::moments::{mean_about, origin};
 use crate::stats::order::{Position, trimmed_count};
 use crate::stats::ranks::ks_distance;
@@ -122,14 +122,13 @@ impl<'a> Column<'a> {
 
     /// Each lane in order, or all NaN if it has a NaN.
     #[inline(always)]
-    fn sorted(self, scratch: &'a mut Scratch) -> Self {
-        let Scratch { tiles, networks, .. } = scratch;
+    fn sorted(self, sorter: &'a mut Sorter) -> Self {
         let lowest = self.fold(f64::INFINITY, least);
-        tiles.resize(self.rows, [0.0; TILE]);
-        for (row, tile) in tiles.iter_mut().enumerate() {
-            *tile = pairs(self.row(row), lowest, unless_nan);
-        }
-        network(networks, self.rows).sort(tiles);
+        let tiles = sorter.sorted(
+            self.rows,
+            #[inline(always)]
+            |row| pairs(self.row(row), lowest, unless_nan),
+        );
         Column { tiles, stride: 1, ..self }
     }
 }
@@ -137,14 +136,6 @@ impl<'a> Column<'a> {
 #[inline(always)]
 fn unless_nan(value: f64, flag: f64) -> f64 {
     if flag.is_nan() { flag } else { value }
-}
-
-fn network(networks: &mut Vec<(usize, Network)>, rows: usize) -> &Network {
-    let position = networks.iter().position(|each| each.0 == rows).unwrap_or_else(|| {
-        networks.push((rows, Network::new(rows)));
-        networks.len() - 1
-    });
-    &networks[position].1
 }
 
 pub fn is_tiled(operand: &Operand) -> bool {
@@ -212,7 +203,7 @@ fn of_tile(
             )
         }
         Statistic::Quantile | Statistic::TrimmedMean => {
-            let (sorted, share) = (x.sorted(scratch), args[1].values[0]);
+            let (sorted, share) = (x.sorted(&mut scratch.sorter), args[1].values[0]);
             if statistic == Statistic::Quantile {
                 let at = Position::of_quantile(share, x.rows);
                 return pairs(
@@ -228,9 +219,8 @@ fn of_tile(
         Statistic::Kendall => kendall(x, column(1)),
         Statistic::Ks => {
             for (side, sample) in [x, column(1)].into_iter().enumerate() {
-                sample.sorted(scratch);
-                let lanes =
-                    (0..TILE).flat_map(|lane| scratch.tiles.iter().map(move |row| row[lane]));
+                let rows = sample.sorted(&mut scratch.sorter).tiles;
+                let lanes = (0..TILE).flat_map(|lane| rows.iter().map(move |row| row[lane]));
                 scratch.buffers[side].clear();
                 scratch.buffers[side].extend(lanes);
             }
@@ -288,7 +278,8 @@ pub fn transform(
     let (out, stride) = (out.as_chunks_mut::<TILE>().0, x.lanes / TILE);
     vectorized!(for tile in 0..stride {
         let column = Column::new(x, tile);
-        let column = if *transform == Transform::Sort { column.sorted(scratch) } else { column };
+        let column =
+            if *transform == Transform::Sort { column.sorted(&mut scratch.sorter) } else { column };
         let (lowest, mut value) = (column.fold(f64::INFINITY, least), [0.0; TILE]);
         for row in 0..rows {
             value = match transform {

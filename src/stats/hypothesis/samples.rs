@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use crate::math::network::Network;
+use crate::math::network::Sorter;
 use crate::math::sums::sum_of;
 use crate::stats::order::sort;
 use crate::task::Task;
@@ -156,13 +156,16 @@ pub(super) fn unmarked(value: f64) -> (f64, f64) {
 
 #[inline(always)]
 fn sort_side_by_side(values: &mut [f64], trials: usize) {
-    let (network, mut rows) = (Network::new(values.len() / trials), Vec::new());
+    let (len, mut sorter) = (values.len() / trials, Sorter::default());
     let (values, groups) = (values.as_chunks_mut::<GROUP>().0, trials / GROUP);
     for group in 0..groups {
-        rows.extend(values[group..].iter().step_by(groups));
-        network.sort(&mut rows);
+        let rows = sorter.sorted(
+            len,
+            #[inline(always)]
+            |row| values[row * groups + group],
+        );
         let places = values[group..].iter_mut().step_by(groups);
-        places.zip(rows.drain(..)).for_each(|(place, row)| *place = row);
+        places.zip(rows).for_each(|(place, row)| *place = *row);
     }
 }
 
