@@ -79,7 +79,7 @@ pub fn fill_exp(values: &[f64], out: &mut [f64]) {
 
 /// As [`fill_exp`] of the value at each index, plus an offset.
 #[inline(always)]
-#[expect(clippy::needless_range_loop, reason = "the range lets the caller's bounds checks go")]
+#[allow(clippy::needless_range_loop, reason = "the range lets the caller's bounds checks go")]
 pub fn fill_exp_plus(x: impl Fn(usize) -> f64, offset: f64, out: &mut [f64]) {
     /// The result from r, while 2ᵏ is a normal number.
     #[inline(always)]
