@@ -28,36 +28,27 @@ impl Stretch {
         Self { design, source, length: 0, recent: vec![seed], counts: Counts::new() }
     }
 
-    /// Grows for a few milliseconds, to at most `target`.
+    /// Grows for some tens of milliseconds at most, and no further than `target`.
     pub fn grow(&mut self, target: u64) {
         let (left, past) = (target - self.length, self.length % PART);
-        // The last numbers are drawn here, to be remembered.
-        let parts = left.saturating_sub(RECENT as u64 + 1) / PART;
-        if past > 0 || parts == 0 {
+        if past > 0 || left < PART {
             let bytes = self.draw(left.min(PART - past));
             return self.counts.add(&bytes);
         }
-        let parts = parts.min(32 * rayon::current_num_threads() as u64);
-        let counted = |bytes: Vec<u8>| {
-            let mut counts = Counts::new();
-            counts.add(&bytes);
-            counts
-        };
-        let merged = |mut counts: Counts, more: Counts| {
-            counts.merge(&more);
-            counts
-        };
         let design = self.design;
         let counts = if let Source::Congruential(map, seed) = self.source {
-            let after = |parts: u64| map.repeated((parts * PART).into()).apply(seed);
-            (self.source, self.recent) = (design.start(after(parts)), vec![after(parts)]);
-            self.length += parts * PART;
-            let part = |part| counted(Self::new(design, after(part)).draw(PART));
-            (0..parts).into_par_iter().map(part).reduce(Counts::new, merged)
+            let parts = (left / PART).min(32 * rayon::current_num_threads() as u64);
+            let after = |numbers: u64| map.repeated(numbers.into()).apply(seed);
+            // The last few are drawn here too, to be remembered.
+            let last = RECENT as u64 + 1;
+            self.source = design.start(after(parts * PART - last));
+            self.length += parts * PART - last;
+            self.draw(last);
+            let draw = |part| Self::new(design, after(part * PART)).draw(PART);
+            counted((0..parts).into_par_iter().map(draw))
         } else {
             // The others cannot leap ahead, so threads take turns to draw, and count side by side.
-            let turns = (0..parts).map(|_| self.draw(PART)).par_bridge();
-            turns.map(counted).reduce(Counts::new, merged)
+            counted((0..(left / PART).min(64)).map(|_| self.draw(PART)).par_bridge())
         };
         self.counts.merge(&counts);
     }
@@ -75,6 +66,19 @@ impl Stretch {
         self.length += count;
         bytes
     }
+}
+
+/// The counts of whole parts, in any order.
+fn counted(parts: impl ParallelIterator<Item = Vec<u8>>) -> Counts {
+    let of_part = |bytes: Vec<u8>| {
+        let mut counts = Counts::new();
+        counts.add(&bytes);
+        counts
+    };
+    parts.map(of_part).reduce(Counts::new, |mut counts, more| {
+        counts.merge(&more);
+        counts
+    })
 }
 
 #[cfg(test)]
