@@ -74,13 +74,13 @@ impl Source {
 
     /// All the bytes, unzipped.
     pub fn bytes(&self, memory: u64, task: &Task) -> Result<Vec<u8>> {
-        check_memory(&self.name(), self.size(), memory)?;
+        let size = self.size();
+        check_memory(&self.name(), size, memory)?;
         #[cfg(unix)]
-        if let (Self::File(path), size @ 1_000_000..) = (self, self.size()) {
-            let bytes = read_long(path, size as usize, task);
-            let bytes =
-                task.check().and(bytes.map_err(|error| unreadable(&self.name(), &error)))?;
-            if !bytes.starts_with(GZIP) {
+        if let (Self::File(path), 1_000_000..) = (self, size) {
+            let read = read_long(path, size as usize, task);
+            task.check()?;
+            if let Some(bytes) = read.map_err(|error| unreadable(&self.name(), &error))? {
                 return Ok(bytes);
             }
         }
@@ -134,14 +134,20 @@ impl Source {
 }
 
 /// The bytes of a file, read on all threads, since one alone is slow to fill fresh memory.
+/// `None` if it is zipped.
 #[cfg(unix)]
-fn read_long(path: &Path, size: usize, task: &Task) -> io::Result<Vec<u8>> {
+fn read_long(path: &Path, size: usize, task: &Task) -> io::Result<Option<Vec<u8>>> {
     use rayon::prelude::*;
     use std::os::unix::fs::FileExt;
 
     const PART: usize = 1 << 19;
+    let (file, mut mark) = (File::open(path)?, [0; GZIP.len()]);
+    file.read_exact_at(&mut mark, 0)?;
+    if mark == GZIP {
+        return Ok(None);
+    }
     // The spare byte is for a last line feed.
-    let (file, mut bytes) = (File::open(path)?, vec![0; size + 1]);
+    let mut bytes = vec![0; size + 1];
     bytes.pop();
     let step = 16 * PART * rayon::current_num_threads();
     let blocks = (0..).step_by(step).zip(bytes.chunks_mut(step));
@@ -150,7 +156,7 @@ fn read_long(path: &Path, size: usize, task: &Task) -> io::Result<Vec<u8>> {
         let read = |(at, part)| file.read_exact_at(part, (start + at * PART) as u64);
         block.par_chunks_mut(PART).enumerate().try_for_each(read)?;
     }
-    Ok(bytes)
+    Ok(Some(bytes))
 }
 
 pub(super) fn unreadable(name: &str, error: &io::Error) -> Error {

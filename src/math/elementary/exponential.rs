@@ -101,8 +101,10 @@ pub fn fill_exp_plus(x: impl Fn(usize) -> f64, offset: f64, out: &mut [f64]) {
             out[i] = reduce(x, 0).1;
             beyond |= unless_moderate(x);
         }
-        for i in 0..out.len() {
-            out[i] = unreduced(out[i], x(i)) + offset;
+        if beyond >> 63 == 0 {
+            for i in 0..out.len() {
+                out[i] = unreduced(out[i], x(i)) + offset;
+            }
         }
     }
     if beyond >> 63 != 0 {
