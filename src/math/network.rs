@@ -1,6 +1,8 @@
 //! Sorting many small samples at once, one in each lane, by Batcher's merge-exchange network
 //! (Knuth, volume 3, algorithm 5.2.2M). No library sorts across lanes.
 
+use super::simd::{LINE, line_start};
+
 /// Keeps its networks and its room from one sort to the next.
 #[derive(Clone, Debug, Default)]
 pub struct Sorter {
@@ -17,10 +19,8 @@ impl Sorter {
         len: usize,
         row: impl Fn(usize) -> [f64; N],
     ) -> &[[f64; N]] {
-        const LINE: usize = 8;
         self.room.resize(len * N + LINE, 0.0);
-        // Rows that straddle cache lines take far longer.
-        let start = self.room.as_ptr().align_offset(8 * LINE) % LINE;
+        let start = line_start(&self.room);
         let rows = &mut self.room[start..].as_chunks_mut().0[..len];
         for (index, place) in rows.iter_mut().enumerate() {
             *place = row(index);

@@ -10,6 +10,16 @@ use fearless_simd::Level;
 /// The accumulators of a sum, and the generators of a stream.
 pub const LANES: usize = 8;
 
+/// The values in a cache line.
+pub const LINE: usize = 8;
+
+/// The first position in a buffer that starts a cache line, which is under [`LINE`]. Vectors that
+/// straddle two lines are slow.
+#[inline(always)]
+pub fn line_start(values: &[f64]) -> usize {
+    values.as_ptr().align_offset(LINE * size_of::<f64>()) % LINE
+}
+
 /// Evaluates an expression compiled for this processor. `vectorized!(simd => …)` also names the
 /// token that explicit vector types need.
 #[macro_export]

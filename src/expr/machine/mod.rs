@@ -24,6 +24,7 @@ pub use self::tiles::TILE;
 use super::graph::Id;
 use super::operation::Op;
 use super::program::{Argument, Plan, Program, Slot, Step};
+use crate::math::simd::{LINE, line_start};
 use crate::random::Stream;
 use crate::task::Task;
 use crate::vectorized;
@@ -51,7 +52,6 @@ impl Machine {
 
     /// A machine with room for the outputs of several runs, side by side.
     pub(super) fn keeping(program: &Program, lanes: usize, runs: usize) -> Self {
-        const LINE: usize = 8;
         let plan = &program.0;
         let mut sizes: Vec<usize> = plan.registers.iter().map(|rows| rows * lanes).collect();
         plan.outputs
@@ -60,7 +60,7 @@ impl Machine {
         // The spare line keeps equal registers from falling in the same cache sets.
         let room = |size: usize| if size == 1 { LINE } else { size.next_multiple_of(LINE) + LINE };
         let mut memory = vec![0.0; LINE + sizes.iter().copied().map(room).sum::<usize>()];
-        let mut end = memory.as_ptr().align_offset(8 * LINE) % LINE;
+        let mut end = line_start(&memory);
         let mut place = |(&size, rows): (&usize, &usize)| {
             end += room(size);
             end - room(size)..end - room(size) + rows * lanes

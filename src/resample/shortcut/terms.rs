@@ -5,10 +5,11 @@ use std::ops::{Add, Range};
 use fearless_simd::{Simd, SimdFrom, f64x2, f64x4, f64x8};
 use rayon::prelude::*;
 
+use crate::math::simd::{LINE, line_start};
 use crate::vectorized;
 
 /// The terms that fill a cache line. More go in further packs.
-const WIDEST: usize = 8;
+const WIDEST: usize = LINE;
 
 #[derive(Clone, Debug, Default)]
 pub struct Terms {
@@ -34,7 +35,7 @@ impl Terms {
         if self.values.len() != len {
             self.values = vec![0.0; len];
         }
-        self.start = self.values.as_ptr().align_offset(WIDEST * size_of::<f64>()).min(WIDEST);
+        self.start = line_start(&self.values);
         (self.rows, self.count) = (rows, count);
     }
 

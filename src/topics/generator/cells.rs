@@ -1,6 +1,8 @@
 //! Pearson's χ² tests that single numbers, pairs and triples fill their cells evenly.
 
 use crate::math::special::incomplete_gamma;
+use crate::merge_fields;
+use crate::stats::Merge;
 
 /// The counts of all three tests.
 pub struct Counts {
@@ -20,14 +22,9 @@ impl Counts {
         self.pairs.add(bytes);
         self.triples.add(bytes);
     }
-
-    /// Adds the counts of other numbers. Both must be of a multiple of 6, so that no run is cut.
-    pub fn merge(&mut self, other: &Self) {
-        self.singles.merge(&other.singles);
-        self.pairs.merge(&other.pairs);
-        self.triples.merge(&other.triples);
-    }
 }
+
+merge_fields!(Counts: singles, pairs, triples);
 
 /// Counts of non-overlapping runs of `D` numbers, in a grid with 2^`BITS` cells a side.
 pub struct Cells<const D: usize, const BITS: usize> {
@@ -60,10 +57,6 @@ impl<const D: usize, const BITS: usize> Cells<D, BITS> {
         self.waiting.splice(.., rest.iter().copied());
     }
 
-    fn merge(&mut self, other: &Self) {
-        self.counts.iter_mut().zip(&other.counts).for_each(|(count, more)| *count += more);
-    }
-
     /// The counts in the finest grid of at most 2^`most_bits` a side whose cells each expect 5.
     pub fn pooled(&self, most_bits: usize) -> Vec<u64> {
         let total: u64 = self.counts.iter().sum();
@@ -85,5 +78,12 @@ impl<const D: usize, const BITS: usize> Cells<D, BITS> {
             counts.iter().map(|&n| (n as f64 - expected).powi(2)).sum::<f64>() / expected;
         let p_value = incomplete_gamma((cells - 1) as f64 / 2.0, statistic / 2.0).upper;
         Fit { statistic, cells, p_value }
+    }
+}
+
+/// Neither side may have a run that is not yet complete.
+impl<const D: usize, const BITS: usize> Merge for Cells<D, BITS> {
+    fn merge(&mut self, later: &Self) {
+        self.counts.merge(&later.counts);
     }
 }

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::cells::Counts;
 use super::source::{Design, Source};
+use crate::stats::Merge;
 
 /// The raw integers that the recurrence shows.
 pub const RECENT: usize = 6;

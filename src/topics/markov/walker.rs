@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::chain::Chain;
 use crate::random::Stream;
 use crate::random::stream::unit;
+use crate::stats::Merge;
 
 const BLOCK: usize = 4096;
 /// A thread's part of the walk is at least this many times its lead-in.
@@ -104,7 +105,7 @@ impl Walker {
                 self.lead *= 2;
                 return;
             }
-            later.visits.iter_mut().zip(&self.visits).for_each(|(own, before)| *own += before);
+            later.visits.merge(&self.visits);
             later.rejections += self.rejections;
             *self = later;
         }
