@@ -38,22 +38,27 @@ pub(super) struct Prepared {
 #[derive(Clone, Debug)]
 struct Scratch {
     machine: Machine,
-    variables: Vec<Values>,
+    /// For each variable its values, and for a subset whether each row is kept.
+    variables: Vec<(Values, Option<Vec<f64>>)>,
 }
 
-/// Of one variable.
 #[derive(Clone, Debug)]
-struct Values {
-    /// The column that it is, if it is one. Then it has no values of its own.
-    column: Option<usize>,
-    own: Option<Vec<f64>>,
-    /// For a subset, whether each row is kept.
-    kept: Option<Vec<f64>>,
+enum Values {
+    /// Of the column at this position, as it stands.
+    Column(usize),
+    Computed(Vec<f64>),
 }
 
 impl Values {
     fn of<'a>(&'a self, columns: &'a [Arc<[f64]>]) -> &'a [f64] {
-        self.column.map_or(self.own.as_deref().unwrap_or_default(), |column| &columns[column])
+        match self {
+            Self::Column(column) => &columns[*column],
+            Self::Computed(values) => values,
+        }
+    }
+
+    fn computed(&mut self) -> Option<&mut Vec<f64>> {
+        if let Self::Computed(values) = self { Some(values) } else { None }
     }
 }
 
@@ -118,8 +123,8 @@ impl Prepared {
         self.sorted.resize_with(variables.len(), Sorted::default);
         self.centres.resize(variables.len(), 0.0);
         let each = (variables, &mut self.sorted, &mut self.centres).into_par_iter().enumerate();
-        each.with_min_len((1usize << 16).div_ceil(rows)).for_each(|(at, (of, sorted, centre))| {
-            let (values, kept) = (of.of(columns), of.kept.as_deref());
+        each.with_min_len((1usize << 16).div_ceil(rows)).for_each(|(at, (own, sorted, centre))| {
+            let (values, kept) = (own.0.of(columns), own.1.as_deref());
             if part.ordered.contains(&at) {
                 sorted.fill(values, kept);
             }
@@ -132,11 +137,11 @@ impl Prepared {
             let term = &part.terms[term];
             out.fill(1.0);
             for &factor in &term.factors {
-                let (values, centre) = (variables[factor].of(columns), self.centres[factor]);
+                let (values, centre) = (variables[factor].0.of(columns), self.centres[factor]);
                 let values = &values[first..];
                 out.iter_mut().zip(values).for_each(|(product, x)| *product *= x - centre);
             }
-            if let Some(kept) = &variables[term.subset].kept {
+            if let Some(kept) = &variables[term.subset].1 {
                 for (product, &kept) in out.iter_mut().zip(&kept[first..]) {
                     *product = if kept == 0.0 { 0.0 } else { *product };
                 }
@@ -147,11 +152,10 @@ impl Prepared {
 
 impl Scratch {
     fn new(part: &Part, rows: usize) -> Self {
-        let variable = |at| Values {
-            column: part.column_of(at),
-            own: part.column_of(at).is_none().then(|| vec![0.0; rows]),
-            kept: part.is_subset(at).then(|| vec![0.0; rows]),
-        };
+        let room = || vec![0.0; rows];
+        let values =
+            |at| part.column_of(at).map_or_else(|| Values::Computed(room()), Values::Column);
+        let variable = |at| (values(at), part.is_subset(at).then(room));
         Self {
             machine: Machine::new(&part.row_program, rows.min(1024)),
             variables: (0..part.variables.len()).map(variable).collect(),
@@ -159,7 +163,7 @@ impl Scratch {
     }
 
     fn evaluate(&mut self, part: &Part, columns: &[Arc<[f64]>]) {
-        if self.variables.iter().all(|each| each.own.is_none() && each.kept.is_none()) {
+        if self.variables.iter().all(|each| matches!(each, (Values::Column(_), None))) {
             return;
         }
         let (rows, lanes) = (columns[0].len(), self.machine.lanes());
@@ -171,8 +175,10 @@ impl Scratch {
                 }
             }
             self.machine.evaluate();
-            let outputs =
-                self.variables.iter_mut().flat_map(|each| [&mut each.own, &mut each.kept]);
+            let outputs = self
+                .variables
+                .iter_mut()
+                .flat_map(|(values, kept)| [values.computed(), kept.as_mut()]);
             for (output, values) in outputs.enumerate() {
                 if let Some(values) = values {
                     values[range.clone()]
