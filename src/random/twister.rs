@@ -1,5 +1,5 @@
 //! The Mersenne Twister MT19937 (Matsumoto and Nishimura 1998). It is written by hand because the
-//! library's gives one number at a time, which is five times slower than vectors.
+//! library's gives one number at a time, which takes longer than all the counting of them.
 
 use crate::vectorized;
 

@@ -114,9 +114,9 @@ fn a_comparison_answered_from_the_argument_gives_the_bits_of_its_steps() {
                 }
                 Some((input, compiler.term(&parse(text).unwrap()).ok()?.id))
             };
-            // The last step keeps the comparison from having a register to itself.
             let Some((_, tied)) = term(Some(tie), &format!("tied = {function}")) else { continue };
             let (input, side) = term(None, &format!("side = {function}")).unwrap();
+            // The last step keeps the comparison from having a register to itself.
             let (_, event) = term(None, &format!("1 - (side {comparison} tied)")).unwrap();
             // A value that is an output has to be computed.
             let [mut quick, mut general] = [&[event][..], &[event, side, tied]]
