@@ -50,11 +50,11 @@ impl Sorted {
                 .collect(),
         );
         let runs = sorted(&Vec::from_iter(parts.iter().map(Vec::as_slice)), 0, task)?;
-        let add = |total: &mut usize, group: &[Run]| {
-            *total += group.iter().map(|run| run.length as usize).sum::<usize>();
-            Some(*total)
-        };
-        let counts = runs.chunks(Self::GROUP).scan(0, add).collect();
+        parts.into_par_iter().with_min_len(worth_a_thread(half)).for_each(drop);
+        let total = |group: &[Run]| group.iter().map(|run| run.length as usize).sum();
+        let groups = runs.par_chunks(Self::GROUP).with_min_len(worth_a_thread(Self::GROUP));
+        let mut counts: Vec<usize> = groups.map(total).collect();
+        (1..counts.len()).for_each(|group| counts[group] += counts[group - 1]);
         Ok(Self { runs, half, ranked, counts })
     }
 
@@ -107,13 +107,13 @@ fn sorted(parts: &[&[Run]], depth: usize, task: &Task) -> Result<Vec<Run>> {
     const IN_CACHE: usize = 1 << 14;
     const FULL: usize = 24;
     let len = parts.iter().map(|part| part.len()).sum();
-    let (low, high) =
-        parts.iter().copied().flatten().fold((f64::MAX, f64::MIN), |(low, high), run| {
-            (
-                if run.value < low { run.value } else { low },
-                if run.value > high { run.value } else { high },
-            )
-        });
+    let is_long = len > 4 * CHUNK;
+    let pieces = || Vec::from_iter(parts.iter().flat_map(|part| part.chunks(2 * CHUNK)));
+    let (low, high) = if is_long {
+        pieces().into_par_iter().map(bounds).reduce(|| bounds(&[]), widened)
+    } else {
+        parts.iter().copied().map(bounds).fold(bounds(&[]), widened)
+    };
     let buckets = if len > IN_CACHE { 1024 } else { 2 * len };
     let scale = (buckets as f64 - 0.5) / (high - low);
     if depth > 5 || !scale.is_normal() {
@@ -122,28 +122,48 @@ fn sorted(parts: &[&[Run]], depth: usize, task: &Task) -> Result<Vec<Run>> {
         return Ok(runs);
     }
     let mut dealt = filled(Run::default(), len);
-    let ends =
-        deal(parts, &mut dealt, buckets, |value| ((value - low) * scale) as u32 as usize, task)?;
-    let (mut rest, mut full, mut start) = (dealt.as_mut_slice(), Vec::new(), 0);
-    let mut taken = 0;
+    let bucket = |value| ((value - low) * scale) as u32 as usize;
+    let ends = if is_long {
+        deal_on_all_threads(&pieces(), &mut dealt, buckets, bucket, task)?
+    } else {
+        deal(parts, &mut dealt, buckets, bucket)
+    };
+    // Stretches of sparse buckets alternate with full ones.
+    let (mut rest, mut stretches, mut start, mut taken) = (dealt.as_mut_slice(), Vec::new(), 0, 0);
     for end in ends.into_iter().map(|end| end as usize) {
         if end - start > FULL {
-            let (bucket, after) = rest[start - taken..].split_at_mut(end - start);
-            full.push(bucket);
+            let (stretch, after) = rest.split_at_mut(end - taken);
+            stretches.push(stretch.split_at_mut(start - taken));
             (rest, taken) = (after, end);
         }
         start = end;
     }
-    let sort = |bucket: &mut [Run]| {
-        sorted(&[bucket], depth + 1, task).map(|runs| bucket.copy_from_slice(&runs))
+    insertion_sort(rest);
+    let sort = |(sparse, full): (&mut [Run], &mut [Run])| {
+        insertion_sort(sparse);
+        sorted(&[full], depth + 1, task).map(|runs| full.copy_from_slice(&runs))
     };
     if len > IN_CACHE {
-        full.into_par_iter().try_for_each(sort)?;
+        task.check()?;
+        stretches.into_par_iter().try_for_each(sort)?;
     } else {
-        full.into_iter().try_for_each(sort)?;
+        stretches.into_iter().try_for_each(sort)?;
     }
-    insertion_sort(&mut dealt);
     Ok(dealt)
+}
+
+fn bounds(runs: &[Run]) -> (f64, f64) {
+    runs.iter().map(|run| (run.value, run.value)).fold((f64::MAX, f64::MIN), widened)
+}
+
+fn widened(a: (f64, f64), b: (f64, f64)) -> (f64, f64) {
+    (if b.0 < a.0 { b.0 } else { a.0 }, if b.1 > a.1 { b.1 } else { a.1 })
+}
+
+fn counts(parts: &[&[Run]], buckets: usize, bucket: impl Fn(f64) -> usize) -> Vec<u32> {
+    let mut counts = vec![0; buckets];
+    parts.iter().copied().flatten().for_each(|run| counts[bucket(run.value)] += 1);
+    counts
 }
 
 /// Puts the runs in order of bucket, and gives where each bucket ends.
@@ -152,20 +172,42 @@ fn deal(
     dealt: &mut [Run],
     buckets: usize,
     bucket: impl Fn(f64) -> usize,
+) -> Vec<u32> {
+    let mut next = counts(parts, buckets, &bucket);
+    next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+    parts.iter().copied().flatten().for_each(|run| {
+        let place = &mut next[bucket(run.value)];
+        dealt[*place as usize] = *run;
+        *place += 1;
+    });
+    next
+}
+
+/// As [`deal`]. Each piece has its own room in each bucket.
+fn deal_on_all_threads(
+    pieces: &[&[Run]],
+    mut dealt: &mut [Run],
+    buckets: usize,
+    bucket: impl Fn(f64) -> usize + Sync,
     task: &Task,
 ) -> Result<Vec<u32>> {
-    let mut next = vec![0_u32; buckets];
-    parts.iter().copied().flatten().for_each(|run| next[bucket(run.value)] += 1);
-    next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-    for chunk in parts.iter().flat_map(|part| part.chunks(CHUNK)) {
-        task.check()?;
-        for run in chunk {
-            let place = &mut next[bucket(run.value)];
-            dealt[*place as usize] = *run;
-            *place += 1;
+    let counts: Vec<_> =
+        pieces.par_iter().map(|piece| counts(&[piece], buckets, &bucket)).collect();
+    let mut rooms = Vec::from_iter(pieces.iter().map(|_| Vec::with_capacity(buckets)));
+    let (len, mut ends) = (dealt.len(), Vec::new());
+    for at in 0..buckets {
+        for (rooms, counts) in rooms.iter_mut().zip(&counts) {
+            rooms.push(dealt.split_off_mut(..counts[at] as usize).unwrap_or_default().iter_mut());
         }
+        ends.push((len - dealt.len()) as u32);
     }
-    Ok(next)
+    pieces.par_iter().zip(rooms).try_for_each(|(piece, mut rooms)| {
+        for run in *piece {
+            rooms[bucket(run.value)].next().into_iter().for_each(|place| *place = *run);
+        }
+        task.check()
+    })?;
+    Ok(ends)
 }
 
 fn insertion_sort(runs: &mut [Run]) {
@@ -196,7 +238,9 @@ mod tests {
             |u| 1.0 / (u - 0.5),
             |u| (u - 0.5) * f64::MAX * 2.0,
         ];
-        for (shape, length) in shapes.into_iter().flat_map(|shape| [(shape, 7), (shape, 20_001)]) {
+        for (shape, length) in
+            shapes.into_iter().flat_map(|shape| [7, 20_001, 150_001].map(|n| (shape, n)))
+        {
             let mut draws = vec![0.0; 2 * length];
             Stream::new(2, 0).fill_uniform(&mut draws);
             draws.iter_mut().for_each(|draw| *draw = shape(*draw));
