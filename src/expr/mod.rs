@@ -44,7 +44,7 @@ mod syntax;
 pub use compile::{Compiler, LawNode, Term, built_in_names, is_constant};
 pub use formula::{Formula, constant};
 pub use graph::{Graph, Id, MAX_SAMPLE};
-pub use machine::{Machine, QUAD, Quad, TILE};
+pub use machine::{Machine, Scalars, TILE};
 pub use operation::{Binary, Op, Statistic, Transform, Unary, Variate};
 pub use outcomes::Outcomes;
 pub use parse::parse;

@@ -2,7 +2,7 @@
 
 use super::language::{DATA, FROM_R};
 use super::{compiler, is_near};
-use crate::expr::{Compiler, Machine, Program, QUAD, Quad, TILE, constant, parse};
+use crate::expr::{Compiler, Machine, Program, Scalars, TILE, constant, parse};
 use crate::math::simd::at_every_level;
 use crate::random::Stream;
 
@@ -189,17 +189,17 @@ fn regrouped_sums_keep_their_value_and_lose_their_rows() {
         let wanted = constant(&format!("{DATA}; m = 1.5; s = 2.25; {text}")).unwrap();
         assert!(is_near(found, wanted, 1e-12), "{text} is {found}, not {wanted}");
 
-        let quad = Quad::new(&program);
-        assert_eq!(quad.is_some(), is_scalar, "{text}");
-        if let Some(mut quad) = quad {
+        let scalars = Scalars::<4>::new(&program);
+        assert_eq!(scalars.is_some(), is_scalar, "{text}");
+        if let Some(mut scalars) = scalars {
             for (input, value) in inputs.into_iter().zip([1.5, 2.25]) {
                 program
                     .register_of(input)
                     .into_iter()
-                    .for_each(|register| *quad.register(register as u8) = [value; QUAD]);
+                    .for_each(|register| *scalars.register(register as u8) = [value; 4]);
             }
-            quad.run(&mut [Stream::new(1, 0)]);
-            assert_eq!(*quad.register(quad.output_register(0)), [found; QUAD]);
+            scalars.run(&mut [Stream::new(1, 0)]);
+            assert_eq!(*scalars.register(scalars.output_register(0)), [found; 4]);
         }
     }
 }

@@ -54,14 +54,14 @@ impl Domain {
     /// Only finite values belong to a domain.
     #[inline]
     pub fn contains(self, value: f64) -> bool {
-        value.is_finite()
-            && match self {
-                Self::Real => true,
-                Self::Positive => value > 0.0,
-                Self::NonNegative => value >= 0.0,
-                Self::Probability => (0.0..=1.0).contains(&value),
-                Self::Count => value >= 0.0 && value == value.floor(),
-            }
+        // Unlike a test for a finite value, two bounds vectorise.
+        let (least, most) = match self {
+            Self::Real => (f64::MIN, f64::MAX),
+            Self::Positive => (0f64.next_up(), f64::MAX),
+            Self::NonNegative | Self::Count => (0.0, f64::MAX),
+            Self::Probability => (0.0, 1.0),
+        };
+        (least <= value) & (value <= most) & (self != Self::Count || value == value.floor())
     }
 
     fn description(self) -> &'static str {

@@ -137,6 +137,7 @@ fn transition(
     Transition {
         next: proposed.zip(&state).map(|(&new, &old)| graph.select(accepted, new, old)).collect(),
         state,
+        walk: (!proposal.increments.is_empty()).then(|| (proposal.next.clone(), proposed_density)),
         increments: proposal.increments.clone(),
         details: [&[accepted, log_ratio, log_u, correction], &proposal.next[..]].concat(),
     }

@@ -1,8 +1,8 @@
 //! The figures of simulated chains.
 
 use super::Steps;
-use super::group::ACCEPTED;
 use super::landscape::{Landscape, Range};
+use super::record::ACCEPTED;
 use super::run::Plan;
 use super::view::View;
 use crate::engine::Request;

@@ -1,16 +1,14 @@
 //! The chains that one thread moves together, a round at a time.
 
 use super::Steps;
+use super::lookahead::Lookahead;
+use super::record::{ACCEPTED, LOG_RATIO, Lanes, QUAD, Record};
 use super::run::Plan;
-use super::stepper::{Lanes, Record, Stepper};
+use super::stepper::Stepper;
 use super::tuning::{Attempt, Walk};
-use crate::expr::{Machine, QUAD};
+use crate::expr::Machine;
 use crate::random::Stream;
 use crate::task::Task;
-
-/// The positions of a rejecting transition's first details.
-pub const ACCEPTED: usize = 0;
-pub const LOG_RATIO: usize = 1;
 
 /// Consecutive iterations, all in warm-up or all after it.
 #[derive(Clone, Copy, Default)]
@@ -24,8 +22,6 @@ pub struct Chain {
     /// For each parameter and tracked quantity, the kept draws: warm-up's, then the rest.
     pub draws: Vec<Vec<f64>>,
     pub walk: Walk,
-    /// The proposals accepted in this phase, before the last round.
-    accepted: u64,
 }
 
 pub struct Group {
@@ -34,10 +30,13 @@ pub struct Group {
     streams: Vec<Stream>,
     state: Vec<Lanes>,
     stepper: Stepper,
+    lookahead: Option<Lookahead>,
     noise: Machine,
     tracker: Machine,
     fed: Record,
     buffer: Vec<f64>,
+    /// The proposals accepted in this phase, before the last round.
+    accepted: u64,
     /// The outputs of the last round, and of the one before.
     records: [(Round, Record); 2],
 }
@@ -55,7 +54,6 @@ impl Group {
         let chain = |_| Chain {
             draws: (0..plan.names.len()).map(|_| Vec::with_capacity(plan.capacity())).collect(),
             walk: Walk::new(steps, &plan.is_whole[..kernel.increments]),
-            accepted: 0,
         };
         let lanes = |value: usize| {
             std::array::from_fn::<_, QUAD, _>(|lane| starts[lane % starts.len()][value])
@@ -68,10 +66,12 @@ impl Group {
                 .collect(),
             state: (0..kernel.state.len()).map(lanes).collect(),
             stepper,
+            lookahead: Lookahead::new(kernel, starts.len()),
             noise: Machine::new(&kernel.noise, kernel.noise.lanes().min(round)),
             tracker: Machine::new(&plan.tracker, plan.tracker.lanes().min(round)),
             fed: Record::new(round, kernel.fed.len()),
             buffer: Vec::new(),
+            accepted: 0,
             records: [(); 2].map(|()| (Round::default(), Record::new(round, kernel.outputs))),
         }
     }
@@ -81,14 +81,12 @@ impl Group {
         self.records[0].0.first + self.records[0].0.len as u64
     }
 
-    pub fn run_round(&mut self, plan: &Plan) {
+    /// `until` is the next iteration at which the chains may be looked at.
+    pub fn run_round(&mut self, plan: &Plan, until: u64) {
         let first = self.reached();
         let left = if first < plan.warmup { plan.warmup - first } else { u64::MAX };
         let round = Round { first, len: left.min(plan.kernel.round() as u64) as usize };
-        for lane in 0..self.chains.len() {
-            self.chains[lane].accepted =
-                if first == plan.warmup { 0 } else { self.accepted(plan, lane, first) };
-        }
+        self.accepted = if first == plan.warmup { 0 } else { self.accepted(plan, first) };
         self.records.swap(0, 1);
         self.records[0].0 = round;
         self.draw_noise(plan, round.len);
@@ -96,8 +94,12 @@ impl Group {
             self.tune(plan, round);
         } else {
             self.draw_increments(plan, round.len);
-            let record = &mut self.records[0].1;
-            self.stepper.run(0..round.len, &mut self.state, &self.fed, record, &mut self.streams);
+            let Self { lookahead, stepper, state, fed, records: [(_, record), _], .. } = self;
+            // Looking ahead leaves out the details, which only the last two rounds need.
+            let is_hidden = first + 2 * (plan.kernel.round() as u64) < until;
+            let lookahead = lookahead.as_mut().filter(|_| is_hidden);
+            let taken = lookahead.map_or(0, |ahead| ahead.run(round.len, state, fed, record));
+            stepper.run(taken..round.len, state, fed, record, &mut self.streams);
         }
         self.keep(plan, round);
     }
@@ -163,17 +165,13 @@ impl Group {
     /// Stores the round's share of the draws, and the tracked quantities at them.
     fn keep(&mut self, plan: &Plan, round: Round) {
         let done = if round.first < plan.warmup { round.first } else { round.first - plan.warmup };
-        let (skipped, thin) = ((plan.thin - 1 - done % plan.thin) as usize, plan.thin as usize);
+        let skipped = (plan.thin - 1 - done % plan.thin).min(round.len as u64) as usize;
+        let thin = plan.thin.min(round.len as u64) as usize;
         for (lane, chain) in self.chains.iter_mut().enumerate() {
             let (parameters, tracked) = chain.draws.split_at_mut(plan.is_whole.len());
             let stored = parameters[0].len();
             for (parameter, draws) in parameters.iter_mut().enumerate() {
-                let column = self.records[0].1.column(parameter, lane).take(round.len);
-                if thin == 1 {
-                    draws.extend(column)
-                } else {
-                    draws.extend(column.skip(skipped).step_by(thin))
-                }
+                draws.extend(self.records[0].1.column(parameter, lane, skipped..round.len, thin));
             }
             let (end, lanes) =
                 (if tracked.is_empty() { 0 } else { parameters[0].len() }, self.tracker.lanes());
@@ -195,12 +193,12 @@ impl Group {
         }
     }
 
-    /// One chain's accepted proposals in the present phase, up to an iteration of the last round.
-    pub fn accepted(&self, plan: &Plan, lane: usize, iteration: u64) -> u64 {
+    /// The chains' accepted proposals in the present phase, up to an iteration of the last round.
+    pub fn accepted(&self, plan: &Plan, iteration: u64) -> u64 {
         let (round, record) = &self.records[0];
         let steps = if plan.method.rejects() { (iteration - round.first) as usize } else { 0 };
-        let flags = record.column(self.state.len() + ACCEPTED, lane).take(steps);
-        self.chains[lane].accepted + flags.filter(|&flag| flag == 1.0).count() as u64
+        let counts = record.total(self.state.len() + ACCEPTED, steps);
+        self.accepted + counts[..self.chains.len()].iter().sum::<f64>() as u64
     }
 
     /// The first chain's outputs at an iteration, from 1, if that is in one of the last two rounds.

@@ -14,6 +14,9 @@ pub struct Transition {
     /// What the account of a step needs. A transition that may reject starts with whether it accepted
     /// and the log of the ratio.
     pub details: Vec<Id>,
+    /// A random walk's proposal, and the log density there. Its state ends in the log density, and its
+    /// only other noise is ln u.
+    pub walk: Option<(Vec<Id>, Id)>,
 }
 
 /// How a random walk's increments are scaled.
@@ -35,6 +38,10 @@ pub struct Kernel {
     pub(super) fed: Vec<Id>,
     pub(super) increments: usize,
     pub(super) outputs: usize,
+    /// A rough count of the nanoseconds in one step of one chain.
+    pub(super) cost: usize,
+    /// A random walk's target, with the register of each parameter.
+    pub(super) walk: Option<(Program, Vec<usize>)>,
 }
 
 impl Kernel {
@@ -53,27 +60,31 @@ impl Kernel {
         if !ahead.iter().all(|&id| graph.is_scalar(id)) {
             ahead.clear();
         }
+        let walk = transition.walk.as_ref().and_then(|(proposed, density)| {
+            let program = Program::cut(graph, proposed, &[*density]);
+            let registers =
+                proposed.iter().map(|&id| program.register_of(id)).collect::<Option<_>>()?;
+            // Algebra may have reached past the proposal, to its terms.
+            let is_whole =
+                !transition.state.iter().chain(&transition.increments).any(|&id| program.uses(id));
+            is_whole.then_some((program, registers))
+        });
+        let (step, noise) = (Program::cut(graph, &ahead, &outputs), Program::new(graph, &ahead));
+        let (increments, outputs) = (transition.increments.len(), outputs.len());
         Self {
-            step: Program::cut(graph, &ahead, &outputs),
-            noise: Program::new(graph, &ahead),
+            cost: step.cost() + noise.cost() + outputs + increments * increments / 4 + 20,
+            step,
+            noise,
             state: transition.state.clone(),
             fed: [&transition.increments[..], &ahead].concat(),
-            increments: transition.increments.len(),
-            outputs: outputs.len(),
+            increments,
+            outputs,
+            walk,
         }
-    }
-
-    /// A rough count of the nanoseconds in one step of one chain.
-    pub(super) fn cost(&self) -> usize {
-        self.step.cost()
-            + self.noise.cost()
-            + self.outputs
-            + self.increments * self.increments / 4
-            + 20
     }
 
     /// The steps in a round: a power of two that takes at most a fraction of a millisecond.
     pub(super) fn round(&self) -> usize {
-        1 << (100_000 / self.cost()).clamp(1, 256).ilog2()
+        1 << (100_000 / self.cost).clamp(1, 256).ilog2()
     }
 }

@@ -146,7 +146,7 @@ impl Chains {
         let Plan { kernel, warmup, .. } = &self.plan;
         let proposals = if self.iteration < *warmup { 10 * kernel.increments.max(1) } else { 1 };
         let groups = self.groups.len().div_ceil(rayon::current_num_threads());
-        (10_000_000 / (kernel.cost() * proposals * groups)).max(1) as u64
+        (10_000_000 / (kernel.cost * proposals * groups)).max(1) as u64
     }
 }
 
@@ -163,7 +163,7 @@ fn take_turns<'a>(
         scope.spawn_fifo(move |scope| {
             let end = until.min(group.reached().saturating_add(turn));
             while group.reached() < end {
-                group.run_round(plan);
+                group.run_round(plan, until);
             }
             take_turns(scope, group, plan, turn, until);
         });

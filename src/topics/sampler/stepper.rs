@@ -4,46 +4,11 @@
 use std::ops::Range;
 
 use super::Kernel;
-use crate::expr::{Machine, QUAD, Quad};
+use super::record::{Lanes, QUAD, Record};
+use crate::expr::{Machine, Scalars};
 use crate::random::Stream;
 use crate::task::Task;
 use crate::vectorized;
-
-/// One number for each chain of a group.
-pub type Lanes = [f64; QUAD];
-
-/// Some values at each step of a round.
-#[derive(Clone, Default)]
-pub struct Record {
-    cells: Vec<Lanes>,
-    width: usize,
-}
-
-impl Record {
-    pub fn new(steps: usize, width: usize) -> Self {
-        Self { cells: vec![[0.0; QUAD]; steps * width], width }
-    }
-
-    #[inline(always)]
-    pub fn at(&self, step: usize) -> &[Lanes] {
-        &self.cells[step * self.width..][..self.width]
-    }
-
-    #[inline(always)]
-    pub fn at_mut(&mut self, step: usize) -> &mut [Lanes] {
-        &mut self.cells[step * self.width..][..self.width]
-    }
-
-    /// One value of one chain, from the first step on.
-    pub fn column(&self, value: usize, lane: usize) -> impl Iterator<Item = f64> {
-        self.cells.chunks_exact(self.width).map(move |row| row[value][lane])
-    }
-
-    pub fn set_column(&mut self, value: usize, lane: usize, first: usize, values: &[f64]) {
-        let rows = self.cells[first * self.width..].chunks_exact_mut(self.width);
-        rows.zip(values).for_each(|(row, &new)| row[value][lane] = new);
-    }
-}
 
 #[derive(Clone)]
 pub struct Stepper {
@@ -55,7 +20,7 @@ pub struct Stepper {
 #[derive(Clone)]
 enum Runner {
     /// With the register of each output.
-    Four(Quad, Vec<u8>),
+    Four(Scalars<QUAD>, Vec<u8>),
     /// A round is short, so its task is never cancelled.
     One(Machine, Task),
 }
@@ -66,7 +31,7 @@ impl Stepper {
             let in_use = |(position, &id)| Some((position, kernel.step.register_of(id)?));
             ids.iter().enumerate().filter_map(in_use).collect()
         });
-        let runner = match Quad::new(&kernel.step) {
+        let runner = match Scalars::new(&kernel.step) {
             Some(quad) => {
                 let outputs =
                     (0..kernel.outputs).map(|output| quad.output_register(output)).collect();

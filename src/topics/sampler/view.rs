@@ -42,14 +42,9 @@ impl<'a> View<'a> {
 
     /// Of the proposals since warm-up ended, or since the start if it has not.
     pub fn acceptance(&self) -> Proportion {
-        let of_group = |group: &Group| -> u64 {
-            (0..group.chains.len())
-                .map(|lane| group.accepted(self.plan, lane, self.iteration))
-                .sum()
-        };
         let iterations = self.iteration - if self.is_warming_up() { 0 } else { self.plan.warmup };
         Proportion {
-            hits: self.groups.iter().map(of_group).sum(),
+            hits: self.groups.iter().map(|group| group.accepted(self.plan, self.iteration)).sum(),
             trials: iterations * self.chains.len() as u64,
         }
     }

@@ -1,7 +1,7 @@
-//! Runs a program of single numbers for four chains at once.
+//! Runs a program of single numbers in a few lanes, such as one for each of four chains.
 //!
 //! A chain takes one small step at a time, so the cost of a step is mostly the interpreter's. Here a
-//! register is one vector, each operation is a few instructions, and the caller's loop over steps
+//! register is a vector or two, each operation is a few instructions, and the caller's loop over steps
 //! stays inside one `vectorized!`.
 
 use super::elementwise::{binary, select, unary};
@@ -12,8 +12,7 @@ use crate::expr::operation::{Binary, Op, Transform, Unary};
 use crate::expr::program::{Program, Slot};
 use crate::random::Stream;
 use crate::random::family::Domain;
-
-pub const QUAD: usize = 4;
+use crate::vectorized;
 
 /// Registers are numbered by a byte, so that reaching one needs no bounds check.
 const REGISTERS: usize = 256;
@@ -27,6 +26,8 @@ enum Action {
     Divide,
     Less,
     SurelyLess,
+    Min,
+    Max,
     Weigh,
     Negate,
     Abs,
@@ -47,6 +48,8 @@ impl Action {
             Op::Binary(Binary::Divide) => Self::Divide,
             Op::Binary(Binary::Less) => Self::Less,
             Op::Binary(Binary::SurelyLess) => Self::SurelyLess,
+            Op::Binary(Binary::Min) => Self::Min,
+            Op::Binary(Binary::Max) => Self::Max,
             Op::Binary(Binary::Weigh) => Self::Weigh,
             Op::Unary(Unary::Negate) => Self::Negate,
             Op::Unary(Unary::Abs) => Self::Abs,
@@ -72,17 +75,17 @@ struct Instruction {
 }
 
 #[derive(Clone, Debug)]
-#[repr(align(32))]
-struct Registers([[f64; QUAD]; REGISTERS]);
+#[repr(align(64))]
+struct Registers<const N: usize>([[f64; N]; REGISTERS]);
 
 #[derive(Clone, Debug)]
-pub struct Quad {
+pub struct Scalars<const N: usize> {
     program: Program,
     instructions: Vec<Instruction>,
-    registers: Box<Registers>,
+    registers: Box<Registers<N>>,
 }
 
-impl Quad {
+impl<const N: usize> Scalars<N> {
     /// `None` unless the program is small and every value that varies is one number.
     pub fn new(program: &Program) -> Option<Self> {
         let plan = &program.0;
@@ -92,10 +95,10 @@ impl Quad {
         {
             return None;
         }
-        let mut registers = Box::new(Registers([[0.0; QUAD]; REGISTERS]));
+        let mut registers = Box::new(Registers([[0.0; N]; REGISTERS]));
         let fixed = (0..plan.constants.len()).map(|constant| (first_constant + constant, constant));
         for (register, constant) in fixed.chain(plan.fixed.iter().copied()) {
-            registers.0[register] = [*plan.constants[constant].first()?; QUAD];
+            registers.0[register] = [*plan.constants[constant].first()?; N];
         }
         let mut instructions = Vec::<Instruction>::new();
         for step in &plan.steps {
@@ -123,17 +126,19 @@ impl Quad {
     }
 
     #[inline(always)]
-    pub fn register(&mut self, register: u8) -> &mut [f64; QUAD] {
+    pub fn register(&mut self, register: u8) -> &mut [f64; N] {
         &mut self.registers.0[usize::from(register)]
     }
 
     /// Runs every step, inside `vectorized!`. Each lane in use draws from its own stream.
     #[inline(always)]
     pub fn run(&mut self, streams: &mut [Stream]) {
-        let (registers, mut last) = (&mut self.registers.0, [0.0; QUAD]);
+        let (registers, mut last) = (&mut self.registers.0, [0.0; N]);
         for (position, instruction) in self.instructions.iter().enumerate() {
             let read = |arg: usize| registers[usize::from(instruction.args[arg])];
             let (a, b) = match instruction.is_last {
+                // The compiler breaks up longer vectors that are carried round the loop.
+                _ if N > 4 => (read(0), read(1)),
                 [true, true] => (last, last),
                 [true, false] => (last, read(1)),
                 [false, true] => (read(0), last),
@@ -147,6 +152,8 @@ impl Quad {
                 Action::Divide => binary(Binary::Divide, a, b, out),
                 Action::Less => binary(Binary::Less, a, b, out),
                 Action::SurelyLess => binary(Binary::SurelyLess, a, b, out),
+                Action::Min => binary(Binary::Min, a, b, out),
+                Action::Max => binary(Binary::Max, a, b, out),
                 Action::Weigh => binary(Binary::Weigh, a, b, out),
                 Action::Negate => unary(Unary::Negate, a, out),
                 Action::Abs => unary(Unary::Abs, a, out),
@@ -167,30 +174,32 @@ impl Quad {
 
 /// A step that does not run in line.
 #[inline(never)]
-fn other(
+fn other<const N: usize>(
     program: &Program,
     position: usize,
     instruction: &Instruction,
-    registers: &mut [[f64; QUAD]; REGISTERS],
+    registers: &mut [[f64; N]; REGISTERS],
     streams: &mut [Stream],
 ) {
     let step = &program.0.steps[position];
     let args = instruction.args.map(|register| registers[usize::from(register)]);
     let mut operands =
-        args.each_ref().map(|values| Operand { values, rows: 1, lanes: QUAD, counts: None });
+        args.each_ref().map(|values| Operand { values, rows: 1, lanes: N, counts: None });
     let out = &mut registers[usize::from(instruction.out)];
     match &step.op {
         Op::Draw(variate) => {
             for (lane, (value, stream)) in out.iter_mut().zip(streams).enumerate() {
-                *value = draw::one(variate, &args.map(|arg| arg[lane]), stream);
+                *value = draw::one(variate, &[args[0][lane], args[1][lane]], stream);
             }
         }
+        // With no length known at compile time, so few values would go one by one.
+        Op::Unary(Unary::RoughLnGamma) => vectorized!(unary(Unary::RoughLnGamma, &args[0], out)),
         Op::Transform(gather) => {
             if let Slot::Constant(table) = step.args[0].slot {
                 operands[0] = Operand::constant(&program.0.constants[table]);
             }
-            transform::apply(gather, &operands[..2], out, QUAD, &mut Scratch::default());
+            transform::apply(gather, &operands[..2], out, N, &mut Scratch::default());
         }
-        op => rows::apply(op, &operands[..step.args.len()], out, QUAD),
+        op => rows::apply(op, &operands[..step.args.len()], out, N),
     }
 }
