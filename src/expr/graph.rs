@@ -198,6 +198,19 @@ impl Graph {
         self.add(Op::Transform(Transform::Subset), &[id, mask], len, count)
     }
 
+    /// A node with `rule` applied to all that it needs, arguments first, wherever that gives another.
+    pub fn rewritten(&mut self, output: Id, rule: fn(&mut Self, Id) -> Option<Id>) -> Id {
+        let (needed, mut new) = (self.needed_by(&[output], &[]), Vec::from_iter(self.ids()));
+        for id in self.ids().filter(|id| needed[id.index()]) {
+            let Node { op, args, len, count, .. } = self[id].clone();
+            let changed = Vec::from_iter(args.iter().map(|arg| new[arg.index()]));
+            let count = count.map(|count| new[count.index()]);
+            let same = if changed == args { id } else { self.add(op, &changed, len, count) };
+            new[id.index()] = rule(self, same).unwrap_or(same);
+        }
+        new[output.index()]
+    }
+
     fn add(&mut self, op: Op, args: &[Id], len: usize, count: Option<Id>) -> Id {
         let key = (op.clone(), args.to_vec());
         if let Some(&id) = self.known.get(&key) {

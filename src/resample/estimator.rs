@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::central::as_moment;
 use super::data::Columns;
 use super::rounding::rounding_scale;
 use super::shape::{self, Order, Roughness};
@@ -52,6 +53,18 @@ impl Estimator {
         }
     }
 
+    /// The same statistic in the form that suits the jackknife, if a shortcut then makes that quick.
+    /// Resampling keeps the typed form, since its cost sets the size of the blocks.
+    pub fn for_jackknife(self: &Arc<Self>) -> Option<Arc<Self>> {
+        if self.shortcut.is_some() {
+            return Some(Arc::clone(self));
+        }
+        let mut graph = self.graph.clone();
+        let output = graph.rewritten(self.output, as_moment);
+        let rewritten = Self::new(graph, output, self.samples.clone());
+        rewritten.shortcut.is_some().then(|| Arc::new(rewritten))
+    }
+
     /// The rows of all samples.
     pub fn rows(&self) -> usize {
         self.samples.iter().map(|sample| sample.len).sum()
@@ -62,7 +75,7 @@ impl Estimator {
         self.orders[self.output.index()] == Order::Ignored
     }
 
-    /// Whether rows meet only in sums and order statistics, so that the jackknife takes linear time.
+    /// Whether rows meet only in sums and order statistics.
     pub fn is_linear(&self) -> bool {
         self.linear_shortcut().is_some()
     }

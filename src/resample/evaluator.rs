@@ -18,6 +18,11 @@ pub trait Batch {
         None
     }
 
+    /// If it leaves one out, an ordinal leaf in each lane.
+    fn ordinal(&self, _leaf: usize) -> &[f64] {
+        &[]
+    }
+
     /// Replaces `rows` by the rows of the data that one resample takes from a sample.
     fn rows(&self, sample: usize, lane: usize, rows: &mut Vec<u32>);
 
@@ -25,8 +30,8 @@ pub trait Batch {
     /// cannot be found accurately may be NaN.
     fn add_terms(&self, sample: usize, data: &Data, sums: &mut [f64]);
 
-    /// Sets how often each of at most N resamples holds each row of the data.
-    fn count<const N: usize>(&self, sample: usize, lanes: Range<usize>, counts: &mut [Counts<N>]);
+    /// Unless it leaves one out, sets how often each of at most N resamples holds each row of the data.
+    fn count<const N: usize>(&self, _sample: usize, _lanes: Range<usize>, _: &mut [Counts<N>]) {}
 }
 
 /// One thread's working space for a statistic, on batches of a fixed number of lanes.
@@ -176,7 +181,12 @@ impl Quick {
             }
         }
         let is_ranked = shortcut.parts.iter().any(|part| !part.ranked.is_empty());
-        if is_ranked && !B::LEAVES_ONE_OUT || !shortcut.ordinals.is_empty() {
+        if B::LEAVES_ONE_OUT {
+            for (at, ordinal) in shortcut.ordinals.iter().enumerate() {
+                let lanes = finish.input(ordinal.leaf).iter_mut();
+                lanes.zip(batch.ordinal(at)).for_each(|(lane, &value)| *lane = value);
+            }
+        } else if is_ranked || !shortcut.ordinals.is_empty() {
             // Very many rows come in few lanes, which would leave most of a tile empty.
             let width = if self.finish.lanes() < TILE / 2 { 1 } else { TILE };
             let evaluate = if width == 1 {

@@ -8,15 +8,14 @@ use rayon::prelude::*;
 use super::data::{Columns, Data, Prepared};
 use super::estimator::{Estimate, Estimator};
 use super::evaluator::{Batch, Evaluator};
-use super::shortcut::Counts;
+use super::shortcut::Ordinal;
 use crate::error::Result;
-use crate::math::lanes::each;
 use crate::math::sums::sum_of;
 use crate::random::Stream;
 use crate::stats::moments::mean;
 use crate::task::Task;
 
-/// The rows of one sample left out one at a time. That takes linear time if the estimator is linear.
+/// The rows of one sample left out one at a time. With a shortcut, that takes no longer than sorting them.
 #[derive(Clone, Debug)]
 pub struct LeaveOneOut {
     data: Data,
@@ -25,15 +24,17 @@ pub struct LeaveOneOut {
     /// By sample and term: for each run of `lanes` rows, the sum over all other rows. Nothing is
     /// subtracted, so an outlier leaves no trace. Other samples have one sum, of all their rows.
     outside: Vec<Vec<Vec<f64>>>,
+    /// Each ordinal leaf without each row.
+    ordinals: Vec<Vec<f64>>,
 }
 
 impl LeaveOneOut {
     /// `estimator` takes one row fewer from `sample` than the columns have.
     pub fn new(estimator: &Arc<Estimator>, columns: Columns, sample: usize) -> Self {
-        let data = Data::new(estimator, columns);
+        let data = Data::new(estimator.for_jackknife().as_ref().unwrap_or(estimator), columns);
         let most = if estimator.is_linear() { 256 } else { 100_000 / estimator.cost() };
         let lanes = (1 << most.clamp(1, 256).ilog2()).min(data.rows(sample));
-        let mut new = Self { data, sample, lanes, outside: Vec::new() };
+        let mut new = Self { data, sample, lanes, outside: Vec::new(), ordinals: Vec::new() };
         new.add_up();
         new
     }
@@ -65,6 +66,13 @@ impl LeaveOneOut {
             (0..count).map(of_term).collect()
         };
         self.outside = self.data.prepared.iter().enumerate().map(outside).collect();
+        let without_each = |Ordinal { form, arguments, .. }: &Ordinal| {
+            let sorted = arguments.map(|(sample, at)| &self.data.prepared[sample].sorted[at]);
+            let is_shortened = arguments.map(|(sample, _)| sample == self.sample);
+            form.without_each(sorted, is_shortened, self.data.rows(self.sample))
+        };
+        let ordinals = self.data.estimator.shortcut.as_ref().map_or(&[][..], |all| &all.ordinals);
+        self.ordinals = ordinals.par_iter().map(without_each).collect();
     }
 
     pub fn lanes(&self) -> usize {
@@ -147,11 +155,8 @@ impl Batch for LeftOut<'_> {
         }
     }
 
-    fn count<const N: usize>(&self, sample: usize, lanes: Range<usize>, counts: &mut [Counts<N>]) {
-        counts.fill(each(|lane| u8::from(lane < lanes.len())));
-        for (lane, row) in lanes.filter_map(|lane| self.left_out(sample, lane)).enumerate() {
-            counts[row][lane] = 0;
-        }
+    fn ordinal(&self, leaf: usize) -> &[f64] {
+        &self.of.ordinals[leaf][self.run * self.of.lanes..]
     }
 }
 

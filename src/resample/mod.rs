@@ -14,6 +14,7 @@
 
 mod arrangements;
 mod bootstrap;
+mod central;
 mod data;
 mod deals;
 mod estimator;

@@ -122,18 +122,50 @@ fn swapped_shortcuts_equal_the_general_path() {
     }
 }
 
+/// Only the jackknife has a shortcut for these.
+const CENTRAL: &[&str] = &[
+    "mean((x - mean(x))^2)",
+    "sum((x - mean(x)) * (y - mean(y))) / sum((y - mean(y))^2)",
+    "mean(((y - mean(y)) / sd(y))^3) + median(x)",
+    "z = (log(y + 2) - mean(log(y + 2))) / sqrt(mean((y - mean(y))^2)); sum(3 * z^4)",
+];
+
+/// Compares the jackknife of one sample with the statistic on what is left.
+fn assert_leaves_out(short: &Arc<Estimator>, columns: &Columns, sample: usize, context: &str) {
+    assert!(short.for_jackknife().is_some() || short.rows() < 30, "{context}");
+    let quick = LeaveOneOut::new(short, columns.clone(), sample).all(&Task::default()).unwrap();
+    let mut gauge = Gauge::new(short);
+    let without = |row: usize| {
+        let mut rest = columns.clone();
+        for column in &mut rest[sample] {
+            *column = [&column[..row], &column[row + 1..]].concat().into();
+        }
+        gauge.estimate(&rest, &Task::default()).value
+    };
+    assert_agree(&quick, &Vec::from_iter((0..quick.len()).map(without)), context);
+}
+
 #[test]
-fn the_linear_jackknife_equals_leaving_each_row_out() {
-    for (text, rows, seed) in cases(&[4, 11, 300]) {
-        let (short, columns) = (of_rows(text, rows - 1), table(rows, seed));
-        let quick = LeaveOneOut::new(&short, columns.clone(), 0).all(&Task::default()).unwrap();
-        let mut gauge = Gauge::new(&short);
-        let without = |row: usize| {
-            let rest = |column: &Arc<[f64]>| [&column[..row], &column[row + 1..]].concat().into();
-            gauge.estimate(&vec![columns[0].iter().map(rest).collect()], &Task::default()).value
-        };
-        let general: Vec<f64> = (0..rows).map(without).collect();
-        assert_agree(&quick, &general, &format!("{text}, {rows}, {seed}"));
+fn the_quick_jackknife_equals_leaving_each_row_out() {
+    let central = CENTRAL
+        .iter()
+        .flat_map(|&text| (0..9).map(move |seed| (text, 3 + seed * seed, seed as u64)));
+    for (text, rows, seed) in cases(&[3, 4, 5, 6, 11, 27, 300]).chain(central) {
+        let context = format!("{text}, {rows}, {seed}");
+        assert_leaves_out(&of_rows(text, rows - 1), &table(rows, seed), 0, &context);
+    }
+}
+
+#[test]
+fn the_quick_jackknife_leaves_other_samples_whole() {
+    let text = "ks(x, w) + cor(x, y, method = 'kendall') + cor(y, g, method = 'spearman') + mad(w)";
+    for (seed, (m, n)) in (0..).zip([(4, 26), (40, 90), (200, 30), (64, 64)]) {
+        let other = table(n, seed + 3).remove(0).remove(0);
+        let columns = vec![table(m, seed).remove(0), vec![other]];
+        for sample in 0..2 {
+            let samples = [(&["x", "y", "g"][..], m + sample - 1), (&["w"][..], n - sample)];
+            assert_leaves_out(&estimator(text, &samples), &columns, sample, &format!("{m}, {n}"));
+        }
     }
 }
 

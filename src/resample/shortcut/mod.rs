@@ -4,6 +4,7 @@
 //! each row of the data, and what lies after them once for each resample.
 
 mod counted;
+mod deleted;
 mod moments;
 mod ordinal;
 mod sorted;

@@ -1,6 +1,5 @@
 //! Leaves that take a walk through all the sorted rows: rank correlations, `ks` and `mad`.
-//!
-//! They spare each resample its sort, but unlike the other leaves they leave the jackknife quadratic.
+//! They spare each resample its sort.
 
 use super::counted::Counted;
 use crate::expr::{Binary, Graph, Id, Op, Statistic, Transform, Unary};
@@ -84,7 +83,8 @@ impl Form {
             Self::Deviation { centre, share } => {
                 let mut values = [f64::NAN; N];
                 vectorized!(for lane in (0..N).filter(|&lane| x.sizes[lane] > 0) {
-                    values[lane] = deviation(expand(x, lane, &mut scratch.values), centre, share);
+                    let sorted = expand(x, lane, &mut scratch.values);
+                    values[lane] = deviation(sorted.len(), |rank| sorted[rank], centre, share);
                 });
                 values
             }
@@ -102,7 +102,7 @@ fn each_tie<const N: usize>(
     mut visit: impl FnMut(&[(f64, u32)], [i32; N], [i32; N]),
 ) {
     let mut lead: [i32; N] = each(|lane| -x.sizes[lane]);
-    for tied in x.sorted.entries.chunk_by(|a, b| a.0 == b.0) {
+    for tied in x.sorted.ties() {
         let weight = x.weight_of(tied);
         add(&mut lead, weight);
         visit(tied, weight, lead);
@@ -199,9 +199,9 @@ fn expand<'a, const N: usize>(x: Counted<N>, lane: usize, values: &'a mut Vec<f6
 /// The values nearest to the centre are neighbours in order, so each rank's distance is the least
 /// reach of any window of that many.
 #[inline(always)]
-fn deviation(sorted: &[f64], centre: f64, share: f64) -> f64 {
-    let n = sorted.len();
-    let centre = Position::of_quantile(centre, n).in_sorted(sorted);
+pub(super) fn deviation(n: usize, sorted: impl Fn(usize) -> f64, centre: f64, share: f64) -> f64 {
+    let at = Position::of_quantile(centre, n);
+    let centre = at.between(sorted(at.below), sorted(at.above));
     if !centre.is_finite() {
         return f64::NAN;
     }
@@ -209,12 +209,12 @@ fn deviation(sorted: &[f64], centre: f64, share: f64) -> f64 {
         let (mut first, mut count) = (0, n - rank);
         while count > 1 {
             let middle = first + count / 2;
-            let leans_down = centre - sorted[middle] > sorted[middle + rank] - centre;
+            let leans_down = centre - sorted(middle) > sorted(middle + rank) - centre;
             (first, count) =
                 (std::hint::select_unpredictable(leans_down, middle, first), count - count / 2);
         }
         let reach = |first: usize| {
-            (centre - sorted[first]).abs().max((sorted[first + rank] - centre).abs())
+            (centre - sorted(first)).abs().max((sorted(first + rank) - centre).abs())
         };
         reach(first).min(reach((first + 1).min(n - 1 - rank)))
     };

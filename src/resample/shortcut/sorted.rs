@@ -53,18 +53,41 @@ impl Sorted {
         Some(self.entries.get(self.ranks[row as usize] as usize)?.0)
     }
 
+    /// The rows of the data.
+    pub fn rows(&self) -> usize {
+        self.ranks.len()
+    }
+
+    /// The runs of equal entries.
+    #[inline(always)]
+    pub fn ties(&self) -> impl Iterator<Item = &[(f64, u32)]> {
+        self.entries.chunk_by(|a, b| a.0 == b.0)
+    }
+
+    /// A row's position among the entries, which is past them all if it has none.
+    pub fn place(&self, row: Option<usize>) -> usize {
+        row.map_or(usize::MAX, |row| self.ranks[row] as usize)
+    }
+
+    pub fn is_defined_without(&self, row: Option<usize>) -> bool {
+        self.undefined.iter().all(|&other| row == Some(other as usize))
+    }
+
+    /// How many entries are left without a row, and the position of each.
+    pub fn indices_without(&self, row: Option<usize>) -> (usize, impl Fn(usize) -> usize) {
+        let (len, gone) = (self.entries.len(), self.place(row));
+        (len - usize::from(gone < len), move |rank| rank + usize::from(gone <= rank))
+    }
+
     /// The leaf's value without one row, or with all.
     pub fn without(&self, leaf: &Ranked, row: Option<usize>) -> f64 {
-        if self.undefined.iter().any(|&other| row != Some(other as usize)) {
-            return f64::NAN;
-        }
-        let gone = row.map_or(usize::MAX, |row| self.ranks[row] as usize);
-        let index = |rank: usize| rank + usize::from(gone <= rank);
-        match self.entries.len() - usize::from(gone < self.entries.len()) {
+        let (n, index) = self.indices_without(row);
+        match n {
+            _ if !self.is_defined_without(row) => f64::NAN,
             0 => leaf.of_nothing(),
             n if leaf.statistic == Statistic::TrimmedMean => {
                 let dropped = trimmed_count(leaf.share, n);
-                self.mean_of(index(dropped)..index(n - 1 - dropped) + 1, gone)
+                self.mean_of(index(dropped)..index(n - 1 - dropped) + 1, self.place(row))
             }
             n => {
                 let at = Position::of_quantile(leaf.share, n);

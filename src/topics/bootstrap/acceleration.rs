@@ -1,5 +1,7 @@
 //! BCa's acceleration, from the jackknife.
 
+use std::sync::Arc;
+
 use crate::error::Result;
 use crate::report::Note;
 use crate::report::number::count;
@@ -13,12 +15,12 @@ const GROUPS: usize = 1000;
 /// NaN where the jackknife is undefined. A note says so, and when it is flat or grouped.
 pub fn acceleration(
     subject: &Subject,
-    estimator: &Estimator,
+    estimator: &Arc<Estimator>,
     estimate: Estimate,
     task: &Task,
 ) -> Result<(f64, Option<Note>)> {
-    let is_slow =
-        !estimator.is_linear() && estimator.rows().saturating_mul(estimator.cost()) > 1 << 30;
+    let is_slow = estimator.rows().saturating_mul(estimator.cost()) > 1 << 30
+        && estimator.for_jackknife().is_none();
     let size = |sample| if is_slow { (subject.len(sample) / GROUPS).max(1) } else { 1 };
     let mut influence = Influence::default();
     let added = (0..subject.samples.len())
