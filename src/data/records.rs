@@ -102,25 +102,22 @@ pub(super) struct Chunk<'a> {
 /// Cuts at line ends that follow an even number of quotes, and so lie outside quoted cells.
 pub(super) fn chunks(mut text: &str, mut lines_above: usize) -> Vec<Chunk<'_>> {
     const BYTES: usize = 1 << 18;
-    let mut texts = Vec::new();
-    while !text.is_empty() {
-        let bytes = text.as_bytes();
-        let start = BYTES.min(bytes.len() - 1);
-        let mut quotes = memchr::memchr_iter(b'"', &bytes[..start]).count();
-        let end = memchr::memchr2_iter(b'"', b'\n', &bytes[start..]).find(|&at| {
-            quotes += usize::from(bytes[start + at] == b'"');
-            bytes[start + at] == b'\n' && quotes.is_multiple_of(2)
-        });
-        let (head, rest) = text.split_at(end.map_or(bytes.len(), |end| start + end + 1));
-        texts.push(head);
-        text = rest;
+    let (mut rest, mut pieces) = (text.as_bytes(), Vec::new());
+    while !rest.is_empty() {
+        let end = rest.get(BYTES..).and_then(|tail| memchr::memchr(b'\n', tail));
+        pieces.extend(rest.split_off(..end.map_or(rest.len(), |end| BYTES + end + 1)));
     }
-    let lines: Vec<usize> = texts.par_iter().map(|text| count_lines(text.as_bytes())).collect();
-    let chunk = |(text, lines)| {
-        lines_above += lines;
-        Chunk { text, lines_above: lines_above - lines, lines }
-    };
-    texts.into_iter().zip(lines).map(chunk).collect()
+    let count =
+        |piece: &&[u8]| [piece.len(), count_lines(piece), memchr::memchr_iter(b'"', piece).count()];
+    let (mut chunks, [mut len, mut lines, mut quotes]) = (Vec::new(), [0; 3]);
+    for piece in pieces.par_iter().map(count).collect::<Vec<_>>() {
+        (len, lines, quotes) = (len + piece[0], lines + piece[1], quotes + piece[2]);
+        if quotes.is_multiple_of(2) || len == text.len() {
+            chunks.push(Chunk { text: &text[..len], lines_above, lines });
+            (text, lines_above, len, lines) = (&text[len..], lines_above + lines, 0, 0);
+        }
+    }
+    chunks
 }
 
 pub(super) fn count_lines(bytes: &[u8]) -> usize {

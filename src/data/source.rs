@@ -11,6 +11,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 use encoding_rs::Encoding;
 use flate2::bufread::MultiGzDecoder;
+use rayon::prelude::*;
 
 use super::bundled::BUNDLED;
 use super::cell::printable;
@@ -137,7 +138,6 @@ impl Source {
 /// `None` if it is zipped.
 #[cfg(unix)]
 fn read_long(path: &Path, size: usize, task: &Task) -> io::Result<Option<Vec<u8>>> {
-    use rayon::prelude::*;
     use std::os::unix::fs::FileExt;
 
     const PART: usize = 1 << 19;
@@ -254,7 +254,8 @@ pub(super) fn decode(
 }
 
 fn unify_line_ends(bytes: &mut Vec<u8>) {
-    let (mut read, mut written) = (0, 0);
+    let first = find(bytes, |part| memchr::memchr(b'\r', part));
+    let (mut read, mut written) = (first, first);
     while let Some(length) = memchr::memchr(b'\r', &bytes[read..]) {
         bytes.copy_within(read..read + length, written);
         bytes[written + length] = b'\n';
@@ -270,10 +271,17 @@ fn unify_line_ends(bytes: &mut Vec<u8>) {
 /// The detector reads a few megabytes a second, so it is shown only the first lines beyond ASCII.
 fn guess(bytes: &[u8]) -> &'static Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    let start = Encoding::ascii_valid_up_to(bytes);
+    let start = find(bytes, |part| (!part.is_ascii()).then(|| Encoding::ascii_valid_up_to(part)));
     let lines = bytes[start.saturating_sub(16)..].split_inclusive(|byte| *byte == b'\n');
     for line in lines.filter(|line| !line.is_ascii()).take(500) {
         detector.feed(&line[..line.len().min(1 << 16)], false);
     }
     detector.guess(None, Utf8Detection::Allow)
+}
+
+/// The first position that a search of each part finds, or the end.
+fn find(bytes: &[u8], search: impl Fn(&[u8]) -> Option<usize> + Sync) -> usize {
+    const PART: usize = 1 << 20;
+    let parts = bytes.par_chunks(PART).enumerate().by_exponential_blocks();
+    parts.find_map_first(|(at, part)| Some(at * PART + search(part)?)).unwrap_or(bytes.len())
 }

@@ -8,6 +8,8 @@ use super::estimator::Estimator;
 use super::shortcut::{Form, Ordinal, Part, Sorted, Terms};
 use crate::expr::Machine;
 use crate::stats::kendall::Pairs;
+use crate::stats::order::Position;
+use crate::stats::selection;
 
 /// For each sample, the values of each of its columns.
 pub type Columns = Vec<Vec<Arc<[f64]>>>;
@@ -192,6 +194,15 @@ impl Scratch {
 /// The middle of the finite values that are kept, or 0 if there are none. Of two middle values it is
 /// the nearer to 0, since the other may be an outlier.
 fn median(values: &[f64], kept: Option<&[f64]>) -> f64 {
+    let nearer = |lower: f64, upper: f64| if lower.abs() < upper.abs() { lower } else { upper };
+    let middles = |len: usize| [(len - 1) / 2, len / 2].map(|rank| Position::at(rank as f64, len));
+    if kept.is_none()
+        && values.len() >= selection::MANY
+        && values.iter().fold(true, |all, x| all & (x.abs() <= f64::MAX))
+        && let Some(found) = selection::select(&[values], &middles(values.len()))
+    {
+        return nearer(found[0], found[1]);
+    }
     let is_used =
         |(row, x): &(usize, &f64)| x.is_finite() && kept.is_none_or(|kept| kept[*row] != 0.0);
     let mut buffer = Vec::with_capacity(values.len());
@@ -202,5 +213,5 @@ fn median(values: &[f64], kept: Option<&[f64]>) -> f64 {
     }
     let (under, &mut upper, _) = buffer.select_nth_unstable_by(len / 2, f64::total_cmp);
     let lower = under.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    if len.is_multiple_of(2) && lower.abs() < upper.abs() { lower } else { upper }
+    if len.is_multiple_of(2) { nearer(lower, upper) } else { upper }
 }

@@ -1,8 +1,10 @@
 //! Statistics as functions of slices.
 
+pub mod buckets;
 pub mod diagnostics;
 pub mod em;
 mod fences;
+pub mod fresh;
 mod histogram;
 pub mod hypothesis;
 pub mod intervals;
@@ -15,6 +17,7 @@ mod proportion;
 pub mod ranks;
 pub mod regression;
 mod replicates;
+pub mod selection;
 mod tail;
 
 pub use fences::Fences;

@@ -5,8 +5,8 @@ use super::tiles;
 use crate::expr::operation::Statistic;
 use crate::math::sums::{sum, sum_of, sum_of_logs, sum_of_pairs};
 use crate::stats::kendall::kendall;
-use crate::stats::order::has_nan;
-use crate::stats::{moments, order, ranks};
+use crate::stats::order::{Position, has_nan};
+use crate::stats::{moments, order, ranks, selection};
 use crate::vectorized;
 
 /// Sets one value for each lane.
@@ -60,7 +60,14 @@ fn of_lane(
     let number = |arg: usize| args[arg].at(0, lane);
     match statistic {
         Statistic::Quantile => {
-            return order::quantile(args[0].copy_of_lane(lane, first), number(1));
+            let (x, p) = (&args[0], number(1));
+            let is_long = x.lanes == 1 && x.len(lane) >= selection::MANY;
+            let select = || {
+                selection::select(&[x.lane(lane, first)], &[Position::of_quantile(p, x.len(lane))])
+            };
+            let selected = is_long.then(select).flatten();
+            return selected
+                .map_or_else(|| order::quantile(x.copy_of_lane(lane, first), p), |all| all[0]);
         }
         Statistic::TrimmedMean => {
             return order::trimmed_mean(args[0].copy_of_lane(lane, first), number(1));

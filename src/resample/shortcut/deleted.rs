@@ -41,7 +41,7 @@ impl Form {
 /// lacks weigh nothing, and have neither.
 fn sides(x: &Sorted, other: &Sorted, weight: impl Fn(usize) -> i64) -> Vec<[i64; 2]> {
     let total = |entries| shared(entries, other).map(&weight).sum::<i64>();
-    let (mut sides, mut lower, mut higher) = (vec![[0; 2]; x.rows()], 0, total(&x.entries));
+    let (mut sides, mut lower, mut higher) = (vec![[0; 2]; x.rows], 0, total(&x.entries));
     for tied in x.ties() {
         let own = total(tied);
         shared(tied, other).for_each(|row| sides[row] = [lower, higher - own]);

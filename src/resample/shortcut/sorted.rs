@@ -1,11 +1,16 @@
 //! A variable sorted once, and its order statistics with one row left out.
 
 use std::ops::Range;
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
 
 use super::Ranked;
 use crate::expr::Statistic;
+use crate::stats::buckets::{self, Valued};
 use crate::stats::moments::{mean_about, origin};
 use crate::stats::order::{Position, trimmed_count};
+use crate::task::Task;
 
 /// One variable over the rows of its subset.
 #[derive(Clone, Debug, Default)]
@@ -15,47 +20,68 @@ pub struct Sorted {
     /// The rows in which it is NaN.
     pub undefined: Vec<u32>,
     pub is_subset: bool,
+    /// The rows of the data.
+    pub rows: usize,
     /// The position in `entries` of each row of the data, or `u32::MAX`.
-    ranks: Vec<u32>,
+    ranks: OnceLock<Vec<u32>>,
     /// Running sums about the median, outwards from it so that no outlier spoils those between.
-    running: Vec<f64>,
+    running: OnceLock<Vec<f64>>,
 }
 
 impl Sorted {
     pub fn fill(&mut self, values: &[f64], kept: Option<&[f64]>) {
-        let Self { entries, undefined, ranks, running, is_subset } = self;
-        *is_subset = kept.is_some();
+        const PART: usize = 1 << 16;
+        let Self { entries, undefined, .. } = self;
         entries.clear();
-        entries.reserve(values.len());
         undefined.clear();
-        for (row, &value) in (0..).zip(values) {
-            match kept {
-                Some(kept) if kept[row as usize] == 0.0 => {}
-                _ if value.is_nan() => undefined.push(row),
-                _ => entries.push((value, row)),
-            }
+        if values.len() <= PART {
+            sift(values, kept, 0..values.len(), entries, undefined);
+            entries.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        } else {
+            let sift = |first: usize| {
+                let (mut entries, mut undefined) = Default::default();
+                sift(
+                    values,
+                    kept,
+                    first..values.len().min(first + PART),
+                    &mut entries,
+                    &mut undefined,
+                );
+                (entries, undefined)
+            };
+            let parts: Vec<_> = (0..values.len()).into_par_iter().step_by(PART).map(sift).collect();
+            undefined.extend(parts.iter().flat_map(|part| &part.1));
+            let parts = Vec::from_iter(parts.iter().map(|part| &part.0[..]));
+            *entries = buckets::sorted(&parts, &Task::default()).unwrap_or_default();
         }
-        sort(entries);
-        ranks.clear();
-        ranks.resize(values.len(), u32::MAX);
-        (0..).zip(&*entries).for_each(|(rank, entry)| ranks[entry.1 as usize] = rank);
+        (self.rows, self.is_subset) = (values.len(), kept.is_some());
+        (self.ranks, self.running) = Default::default();
+    }
 
-        let (middle, centre) = (entries.len() / 2, centre_of(entries));
-        running.clear();
-        running.resize(entries.len() + 1, 0.0);
-        (middle..entries.len())
-            .for_each(|at| running[at + 1] = running[at] + (entries[at].0 - centre));
-        (0..middle).rev().for_each(|at| running[at] = running[at + 1] - (entries[at].0 - centre));
+    fn ranks(&self) -> &[u32] {
+        self.ranks.get_or_init(|| {
+            let mut ranks = vec![u32::MAX; self.rows];
+            (0..).zip(&self.entries).for_each(|(rank, entry)| ranks[entry.1 as usize] = rank);
+            ranks
+        })
+    }
+
+    fn running(&self) -> &[f64] {
+        self.running.get_or_init(|| {
+            let (entries, mut running) = (&self.entries, vec![0.0; self.entries.len() + 1]);
+            let (middle, centre) = (entries.len() / 2, centre_of(entries));
+            (middle..entries.len())
+                .for_each(|at| running[at + 1] = running[at] + (entries[at].0 - centre));
+            (0..middle)
+                .rev()
+                .for_each(|at| running[at] = running[at + 1] - (entries[at].0 - centre));
+            running
+        })
     }
 
     /// The value in a row of the data, unless it is undefined or outside the subset.
     pub fn value(&self, row: u32) -> Option<f64> {
-        Some(self.entries.get(self.ranks[row as usize] as usize)?.0)
-    }
-
-    /// The rows of the data.
-    pub fn rows(&self) -> usize {
-        self.ranks.len()
+        Some(self.entries.get(self.ranks()[row as usize] as usize)?.0)
     }
 
     /// The runs of equal entries.
@@ -66,7 +92,7 @@ impl Sorted {
 
     /// A row's position among the entries, which is past them all if it has none.
     pub fn place(&self, row: Option<usize>) -> usize {
-        row.map_or(usize::MAX, |row| self.ranks[row] as usize)
+        row.map_or(usize::MAX, |row| self.ranks()[row] as usize)
     }
 
     pub fn is_defined_without(&self, row: Option<usize>) -> bool {
@@ -98,7 +124,7 @@ impl Sorted {
 
     /// The mean of some entries, less the one that is gone.
     fn mean_of(&self, Range { start, end }: Range<usize>, gone: usize) -> f64 {
-        let sum = |from: usize, to: usize| self.running[to] - self.running[from];
+        let sum = |from: usize, to: usize| self.running()[to] - self.running()[from];
         let (sum, len) = if (start..end).contains(&gone) {
             (sum(start, gone) + sum(gone + 1, end), end - start - 1)
         } else {
@@ -109,14 +135,28 @@ impl Sorted {
     }
 }
 
-/// Long lists are halved, which shares them among threads with the same result on any number.
-fn sort(entries: &mut [(f64, u32)]) {
-    let rising = |a: &(f64, u32), b: &(f64, u32)| a.0.total_cmp(&b.0);
-    if entries.len() < 1 << 16 {
-        return entries.sort_unstable_by(rising);
+/// Adds those of some rows that are kept to the entries or to the undefined.
+fn sift(
+    values: &[f64],
+    kept: Option<&[f64]>,
+    rows: Range<usize>,
+    entries: &mut Vec<(f64, u32)>,
+    undefined: &mut Vec<u32>,
+) {
+    entries.reserve(rows.len());
+    for row in rows.filter(|&row| kept.is_none_or(|kept| kept[row] != 0.0)) {
+        if values[row].is_nan() {
+            undefined.push(row as u32)
+        } else {
+            entries.push((values[row], row as u32))
+        }
     }
-    let (low, _, high) = entries.select_nth_unstable_by(entries.len() / 2, rising);
-    rayon::join(|| sort(low), || sort(high));
+}
+
+impl Valued for (f64, u32) {
+    fn value(&self) -> f64 {
+        self.0
+    }
 }
 
 /// The mean of some values, if the least and the greatest settle it.

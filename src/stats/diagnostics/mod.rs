@@ -29,15 +29,6 @@ fn worth_a_thread(length: usize) -> usize {
     CHUNK.div_ceil(length.max(1))
 }
 
-/// As `vec!`, but on all threads if it is long, since touching fresh memory is slow.
-fn filled<T: Copy + Send>(value: T, len: usize) -> Vec<T> {
-    if len < CHUNK {
-        vec![value; len]
-    } else {
-        rayon::iter::repeat_n(value, len).with_min_len(CHUNK).collect()
-    }
-}
-
 fn moments_of(chains: &[&[f64]]) -> Vec<Moments> {
     chains
         .par_iter()

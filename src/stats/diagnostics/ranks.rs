@@ -2,12 +2,12 @@
 
 use rayon::prelude::*;
 
+use super::equal_lengths;
 use super::rhat::Variances;
 use super::sort::{Run, Sorted};
-use super::{equal_lengths, filled};
 use crate::error::Result;
 use crate::math::special::fill_normal_quantile;
-use crate::stats::Moments;
+use crate::stats::{Moments, fresh};
 use crate::task::Task;
 use crate::vectorized;
 
@@ -89,7 +89,7 @@ impl Ranker<'_> {
 
 /// The normal scores of the split chains, end to end.
 pub(super) fn normal_scores(sorted: &Sorted, scores: &Scores, task: &Task) -> Result<Vec<f64>> {
-    let mut normal = filled(f64::NAN, sorted.ranked + 1);
+    let mut normal = fresh::filled(f64::NAN, sorted.ranked + 1);
     let place = |run: &Run, score| normal[run.start as usize] = score;
     Ranker { sorted, below: 0 }.rank(&sorted.runs, task, |ranks| scores.convert(ranks), place)?;
     normal.pop();

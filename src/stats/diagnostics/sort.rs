@@ -1,12 +1,12 @@
 //! Draws sorted once, for their quantiles and both kinds of rank.
 //!
-//! A rejected proposal repeats a draw, so what is sorted is runs of equal draws. Dealing them into
-//! buckets by value is several times faster than a library's comparison sort.
+//! A rejected proposal repeats a draw, so what is sorted is runs of equal draws.
 
 use rayon::prelude::*;
 
-use super::{CHUNK, filled, halves, worth_a_thread};
+use super::{halves, worth_a_thread};
 use crate::error::Result;
+use crate::stats::buckets::{Valued, sorted};
 use crate::task::Task;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -15,6 +15,12 @@ pub(super) struct Run {
     /// Where it starts, in the split chains laid end to end. Middle draws lie just past their end.
     pub start: u32,
     pub length: u32,
+}
+
+impl Valued for Run {
+    fn value(&self) -> f64 {
+        self.value
+    }
 }
 
 pub(super) struct Sorted {
@@ -49,7 +55,7 @@ impl Sorted {
                 .map(|chain| Run { value: chain[half], start: ranked as u32, length: 1 })
                 .collect(),
         );
-        let runs = sorted(&Vec::from_iter(parts.iter().map(Vec::as_slice)), 0, task)?;
+        let runs = sorted(&Vec::from_iter(parts.iter().map(Vec::as_slice)), task)?;
         parts.into_par_iter().with_min_len(worth_a_thread(half)).for_each(drop);
         let total = |group: &[Run]| group.iter().map(|run| run.length as usize).sum();
         let groups = runs.par_chunks(Self::GROUP).with_min_len(worth_a_thread(Self::GROUP));
@@ -99,129 +105,6 @@ fn add_runs(runs: &mut Vec<Run>, draws: &[f64], offset: usize) {
         start: offset as u32 + ends[0],
         length: ends[1] - ends[0],
     }));
-}
-
-/// Deals runs into buckets of equal width, sorts the full buckets in the same way, and leaves the
-/// rest to an insertion sort. The order of ties does not depend on the number of threads.
-fn sorted(parts: &[&[Run]], depth: usize, task: &Task) -> Result<Vec<Run>> {
-    const IN_CACHE: usize = 1 << 14;
-    const FULL: usize = 24;
-    let len = parts.iter().map(|part| part.len()).sum();
-    let is_long = len > 4 * CHUNK;
-    let pieces = || Vec::from_iter(parts.iter().flat_map(|part| part.chunks(2 * CHUNK)));
-    let (low, high) = if is_long {
-        pieces().into_par_iter().map(bounds).reduce(|| bounds(&[]), widened)
-    } else {
-        parts.iter().copied().map(bounds).fold(bounds(&[]), widened)
-    };
-    let buckets = if len > IN_CACHE { 1024 } else { 2 * len };
-    let scale = (buckets as f64 - 0.5) / (high - low);
-    if depth > 5 || !scale.is_normal() {
-        let mut runs = parts.concat();
-        runs.sort_unstable_by(|a, b| a.value.total_cmp(&b.value));
-        return Ok(runs);
-    }
-    let mut dealt = filled(Run::default(), len);
-    let bucket = |value| ((value - low) * scale) as u32 as usize;
-    let ends = if is_long {
-        deal_on_all_threads(&pieces(), &mut dealt, buckets, bucket, task)?
-    } else {
-        deal(parts, &mut dealt, buckets, bucket)
-    };
-    // Stretches of sparse buckets alternate with full ones.
-    let (mut rest, mut stretches, mut start, mut taken) = (dealt.as_mut_slice(), Vec::new(), 0, 0);
-    for end in ends.into_iter().map(|end| end as usize) {
-        if end - start > FULL {
-            let (stretch, after) = rest.split_at_mut(end - taken);
-            stretches.push(stretch.split_at_mut(start - taken));
-            (rest, taken) = (after, end);
-        }
-        start = end;
-    }
-    insertion_sort(rest);
-    let sort = |(sparse, full): (&mut [Run], &mut [Run])| {
-        insertion_sort(sparse);
-        sorted(&[full], depth + 1, task).map(|runs| full.copy_from_slice(&runs))
-    };
-    if len > IN_CACHE {
-        task.check()?;
-        stretches.into_par_iter().try_for_each(sort)?;
-    } else {
-        stretches.into_iter().try_for_each(sort)?;
-    }
-    Ok(dealt)
-}
-
-fn bounds(runs: &[Run]) -> (f64, f64) {
-    runs.iter().map(|run| (run.value, run.value)).fold((f64::MAX, f64::MIN), widened)
-}
-
-fn widened(a: (f64, f64), b: (f64, f64)) -> (f64, f64) {
-    (if b.0 < a.0 { b.0 } else { a.0 }, if b.1 > a.1 { b.1 } else { a.1 })
-}
-
-fn counts(parts: &[&[Run]], buckets: usize, bucket: impl Fn(f64) -> usize) -> Vec<u32> {
-    let mut counts = vec![0; buckets];
-    parts.iter().copied().flatten().for_each(|run| counts[bucket(run.value)] += 1);
-    counts
-}
-
-/// Puts the runs in order of bucket, and gives where each bucket ends.
-fn deal(
-    parts: &[&[Run]],
-    dealt: &mut [Run],
-    buckets: usize,
-    bucket: impl Fn(f64) -> usize,
-) -> Vec<u32> {
-    let mut next = counts(parts, buckets, &bucket);
-    next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-    parts.iter().copied().flatten().for_each(|run| {
-        let place = &mut next[bucket(run.value)];
-        dealt[*place as usize] = *run;
-        *place += 1;
-    });
-    next
-}
-
-/// As [`deal`]. Each piece has its own room in each bucket.
-fn deal_on_all_threads(
-    pieces: &[&[Run]],
-    mut dealt: &mut [Run],
-    buckets: usize,
-    bucket: impl Fn(f64) -> usize + Sync,
-    task: &Task,
-) -> Result<Vec<u32>> {
-    let counts: Vec<_> =
-        pieces.par_iter().map(|piece| counts(&[piece], buckets, &bucket)).collect();
-    let mut rooms = Vec::from_iter(pieces.iter().map(|_| Vec::with_capacity(buckets)));
-    let (len, mut ends) = (dealt.len(), Vec::new());
-    for at in 0..buckets {
-        for (rooms, counts) in rooms.iter_mut().zip(&counts) {
-            rooms.push(dealt.split_off_mut(..counts[at] as usize).unwrap_or_default().iter_mut());
-        }
-        ends.push((len - dealt.len()) as u32);
-    }
-    pieces.par_iter().zip(rooms).try_for_each(|(piece, mut rooms)| {
-        for run in *piece {
-            rooms[bucket(run.value)].next().into_iter().for_each(|place| *place = *run);
-        }
-        task.check()
-    })?;
-    Ok(ends)
-}
-
-fn insertion_sort(runs: &mut [Run]) {
-    for end in 1..runs.len() {
-        let (run, mut place) = (runs[end], end);
-        if runs[end - 1].value <= run.value {
-            continue;
-        }
-        while place > 0 && runs[place - 1].value > run.value {
-            runs[place] = runs[place - 1];
-            place -= 1;
-        }
-        runs[place] = run;
-    }
 }
 
 #[cfg(test)]
