@@ -11,6 +11,7 @@ pub mod law;
 mod normal;
 pub mod stream;
 pub mod twister;
+pub mod xoshiro;
 mod ziggurat;
 
 pub use alias::Alias;

@@ -6,6 +6,7 @@ use std::convert::Infallible;
 
 use fearless_simd::{Simd, prelude::*, u64x8};
 
+use super::xoshiro::{GOLDEN, mix, step};
 use crate::math::simd::LANES;
 use crate::vectorized;
 
@@ -25,13 +26,6 @@ pub struct Stream {
     pub(super) is_in_long_run: bool,
 }
 
-/// SplitMix64's output function, a bijection.
-fn mix(word: u64) -> u64 {
-    let word = (word ^ word >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    word ^ word >> 31
-}
-
 /// The middle of one of 2⁵² equal cells of (0, 1), so never 0 or 1.
 #[inline(always)]
 pub fn unit(word: u64) -> f64 {
@@ -44,10 +38,8 @@ pub struct Words<S: Simd>([u64x8<S>; 4]);
 impl<S: Simd> Words<S> {
     #[inline(always)]
     pub fn next_lanes(&mut self) -> u64x8<S> {
-        let [a, b, c, d] = self.0;
-        let sum = a + d;
-        let (c, d) = (c ^ a, d ^ b);
-        self.0 = [a ^ d, b ^ c, c ^ (b << 17), (d << 45) | (d >> 19)];
+        let (a, sum) = (self.0[0], self.0[0] + self.0[3]);
+        self.0 = step(self.0);
         ((sum << 23) | (sum >> 41)) + a
     }
 }
@@ -55,7 +47,6 @@ impl<S: Simd> Words<S> {
 impl Stream {
     /// The stream of one chain, or of anything else that has a number.
     pub fn new(seed: u64, index: u64) -> Self {
-        const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
         let (mut key, offset) = (mix(seed), mix(index));
         let mut next = |_| {
             key = key.wrapping_add(GOLDEN);

@@ -6,6 +6,7 @@ use crate::vectorized;
 const N: usize = 624;
 const M: usize = 397;
 
+#[derive(Clone)]
 pub struct Twister {
     words: [u32; N],
     used: usize,

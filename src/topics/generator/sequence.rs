@@ -2,8 +2,9 @@
 
 use super::cells::Fit;
 use super::figures;
+use super::source::CHUNK;
 use super::source::Design;
-use super::stretch::{CHUNK, RECENT, Stretch};
+use super::stretch::{RECENT, Stretch};
 use crate::engine::{Context, Request, RowSink, Settings, Simulation, Status};
 use crate::error::Result;
 use crate::report::number::{count, fixed, percent};

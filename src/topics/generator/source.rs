@@ -1,14 +1,19 @@
 //! The generators on show, each with its own raw integers.
 
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::{Rng, SeedableRng};
+use std::sync::LazyLock;
 
 use crate::engine::{Settings, parse_count};
 use crate::error::{Error, Result};
 use crate::random::congruential::Congruence;
 use crate::random::twister::Twister;
+use crate::random::xoshiro::{Leap, Xoshiro};
 use crate::report::Value;
 use crate::{refuse, vectorized};
+
+/// The numbers drawn at once, few enough to stay in the cache.
+pub const CHUNK: u64 = 3072;
+/// A thread's part of the sequence. It is a multiple of 6, so that it cuts no pair or triple.
+pub const PART: u64 = 128 * CHUNK;
 
 #[derive(Clone, Copy)]
 pub enum Design {
@@ -17,10 +22,11 @@ pub enum Design {
     Xoshiro,
 }
 
+#[derive(Clone)]
 pub enum Source {
     Congruential(Congruence, u64),
     Twister(Box<Twister>),
-    Xoshiro(Xoshiro256PlusPlus),
+    Xoshiro(Xoshiro),
 }
 
 impl Design {
@@ -43,7 +49,7 @@ impl Design {
         match self {
             Self::Congruential(map) => Source::Congruential(map, seed),
             Self::Twister => Source::Twister(Box::new(Twister::new(seed as u32))),
-            Self::Xoshiro => Source::Xoshiro(Xoshiro256PlusPlus::seed_from_u64(seed)),
+            Self::Xoshiro => Source::Xoshiro(Xoshiro::new(seed)),
         }
     }
 
@@ -114,7 +120,19 @@ impl Source {
                 }
             }
             Self::Twister(twister) => twister.fill(raws),
-            Self::Xoshiro(xoshiro) => raws.fill_with(|| xoshiro.next_u64()),
+            Self::Xoshiro(xoshiro) => xoshiro.fill(raws),
+        }
+    }
+
+    /// The generator after a part, if it can leap there.
+    pub fn after_part(&self) -> Option<Self> {
+        static LEAP: LazyLock<Leap> = LazyLock::new(|| Leap::new(PART));
+        match *self {
+            Self::Congruential(map, state) => {
+                Some(Self::Congruential(map, map.repeated(PART.into()).apply(state)))
+            }
+            Self::Twister(_) => None,
+            Self::Xoshiro(xoshiro) => Some(Self::Xoshiro(xoshiro.after(&LEAP))),
         }
     }
 }

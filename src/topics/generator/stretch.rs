@@ -3,15 +3,11 @@
 use rayon::prelude::*;
 
 use super::cells::Counts;
-use super::source::{Design, Source};
+use super::source::{CHUNK, Design, PART, Source};
 use crate::stats::Merge;
 
 /// The raw integers that the recurrence shows.
 pub const RECENT: usize = 6;
-/// The numbers drawn at once, few enough to stay in the cache.
-pub const CHUNK: u64 = 3072;
-/// A thread's part of the sequence. It is a multiple of 6, so that it cuts no pair or triple.
-const PART: u64 = 128 * CHUNK;
 
 pub struct Stretch {
     design: Design,
@@ -36,22 +32,44 @@ impl Stretch {
             let bytes = self.draw(left.min(PART - past));
             return self.counts.add(&bytes);
         }
-        let design = self.design;
-        let counts = if let Source::Congruential(map, seed) = self.source {
-            let parts = (left / PART).min(32 * rayon::current_num_threads() as u64);
-            let after = |numbers: u64| map.repeated(numbers.into()).apply(seed);
-            // The last few are drawn here too, to be remembered.
-            let last = RECENT as u64 + 1;
-            self.source = design.start(after(parts * PART - last));
-            self.length += parts * PART - last;
-            self.draw(last);
-            let draw = |part| Self::new(design, after(part * PART)).draw(PART);
-            counted((0..parts).into_par_iter().map(draw))
-        } else {
-            // The others cannot leap ahead, so threads take turns to draw, and count side by side.
-            counted((0..(left / PART).min(64)).map(|_| self.draw(PART)).par_bridge())
+        if self.source.after_part().is_none() {
+            return self.grow_in_turns((left / PART).min(64));
+        }
+        let parts = (left / PART).min(32 * rayon::current_num_threads() as u64);
+        let starts = std::iter::successors(Some(self.source.clone()), Source::after_part);
+        let part = |source| {
+            let mut part = Self { source, ..Self::new(self.design, 0) };
+            let bytes = part.draw(PART);
+            part.counts.add(&bytes);
+            part
         };
-        self.counts.merge(&counts);
+        let parts = Vec::from_iter(starts.take(parts as usize)).into_par_iter().map(part);
+        let later = parts.reduce_with(|earlier, mut later| {
+            later.follow(&earlier);
+            later
+        });
+        if let Some(mut later) = later {
+            later.follow(self);
+            *self = later;
+        }
+    }
+
+    /// Takes in the stretch that ends where this one starts.
+    fn follow(&mut self, earlier: &Self) {
+        self.counts.merge(&earlier.counts);
+        self.length += earlier.length;
+    }
+
+    /// For a generator that cannot leap, threads take turns to draw, and count side by side.
+    fn grow_in_turns(&mut self, parts: u64) {
+        let add = |mut counts: Counts, bytes: Vec<u8>| {
+            counts.add(&bytes);
+            counts
+        };
+        let drawn = (0..parts).map(|_| self.draw(PART)).par_bridge();
+        for counts in drawn.fold(Counts::new, add).collect::<Vec<_>>() {
+            self.counts.merge(&counts);
+        }
     }
 
     /// The leading bytes of the next numbers.
@@ -67,19 +85,6 @@ impl Stretch {
         self.length += count;
         bytes
     }
-}
-
-/// The counts of whole parts, in any order.
-fn counted(parts: impl ParallelIterator<Item = Vec<u8>>) -> Counts {
-    let of_part = |bytes: Vec<u8>| {
-        let mut counts = Counts::new();
-        counts.add(&bytes);
-        counts
-    };
-    parts.map(of_part).reduce(Counts::new, |mut counts, more| {
-        counts.merge(&more);
-        counts
-    })
 }
 
 #[cfg(test)]
