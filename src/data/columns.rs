@@ -3,6 +3,8 @@
 //! A chunk of plain rows is split and parsed in one pass, which is quicker than the csv crate and
 //! then a parser. Any other chunk goes to the csv crate.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use csv::ByteRecord;
 use rayon::prelude::*;
 
@@ -16,7 +18,7 @@ use crate::error::Result;
 use crate::refuse;
 use crate::task::Task;
 
-/// The text is read from its end and freed on the way, so that it and its values are never both held.
+/// The text is read from its end and freed in quarters, so that little of it is held beside its values.
 pub(super) fn read(
     name: &str,
     mut text: String,
@@ -33,8 +35,8 @@ pub(super) fn read(
     check_memory(name, body.len() as u64 + 8 * values, memory)?;
     let ends_in_quote = body.trim_end().ends_with('"');
     let mut parts = Vec::new();
-    for batch in shapes.rchunks(16 * rayon::current_num_threads()) {
-        task.check()?;
+    let (quarter, done) = (shapes.len().div_ceil(4), AtomicUsize::new(0));
+    for batch in shapes.rchunks(quarter.max(16 * rayon::current_num_threads())) {
         let mut rest = text.as_str();
         let cut = |&(length, lines_above, lines): &(usize, usize, usize)| {
             let (before, text) = rest.split_at(rest.len() - length);
@@ -42,13 +44,15 @@ pub(super) fn read(
             Chunk { text, lines_above, lines }
         };
         let chunks: Vec<Chunk> = batch.iter().rev().map(cut).collect();
-        parts.par_extend(chunks.par_iter().map(|chunk| match Part::read_plain(chunk, layout) {
-            Some(part) => Ok(part),
-            None => Part::read(name, chunk, layout, ends_in_quote, task),
+        parts.par_extend(chunks.par_iter().with_max_len(1).map(|chunk| {
+            task.check()?;
+            let share = done.fetch_add(1, Relaxed) as f64 / shapes.len() as f64;
+            task.set_progress((1.0 + 2.0 * share) / 3.0);
+            let general = || Part::read(name, chunk, layout, ends_in_quote, task);
+            Part::read_plain(chunk, layout).map_or_else(general, Ok)
         }));
         text.truncate(rest.len());
         text.shrink_to_fit();
-        task.set_progress((1.0 + 2.0 * parts.len() as f64 / shapes.len() as f64) / 3.0);
     }
     assemble(name, parts.into_iter().rev(), layout, task)
 }

@@ -10,6 +10,7 @@ use super::header::{Shape, Top};
 use super::options::{Decimal, Header, ReadOptions, Separator};
 use super::records::{Records, Row, count_lines, split_after_line};
 use super::separator::{self, SAMPLE_ROWS};
+use super::source::find;
 use crate::error::{Error, Result};
 use crate::refuse;
 use crate::task::Task;
@@ -130,7 +131,7 @@ impl Layout {
     /// votes, then the file's, then the custom that goes with the separator.
     fn choose_decimals(&mut self, body: &str, task: &Task) -> Result<()> {
         let semicolons = self.separator == Separator::Byte(b';');
-        let holds = |byte| memchr::memchr(byte, body.as_bytes()).is_some();
+        let holds = |byte| find(body.as_bytes(), |part| memchr::memchr(byte, part)) < body.len();
         let commas = holds(b',') && (self.separator != Separator::Byte(b',') || holds(b'"'));
         if !(commas || semicolons && holds(b'.')) {
             return Ok(());

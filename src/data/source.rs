@@ -280,7 +280,7 @@ fn guess(bytes: &[u8]) -> &'static Encoding {
 }
 
 /// The first position that a search of each part finds, or the end.
-fn find(bytes: &[u8], search: impl Fn(&[u8]) -> Option<usize> + Sync) -> usize {
+pub(super) fn find(bytes: &[u8], search: impl Fn(&[u8]) -> Option<usize> + Sync) -> usize {
     const PART: usize = 1 << 20;
     let parts = bytes.par_chunks(PART).enumerate().by_exponential_blocks();
     parts.find_map_first(|(at, part)| Some(at * PART + search(part)?)).unwrap_or(bytes.len())

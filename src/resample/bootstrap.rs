@@ -62,7 +62,7 @@ pub struct Nested {
 impl Nested {
     pub fn new(data: &Data, inner: usize) -> Self {
         Self {
-            resample: data.clone(),
+            resample: Data::blank(&data.estimator, data.columns.clone()),
             resampler: Resampler::new(&data.estimator, inner),
             replicates: vec![0.0; inner],
             rows: Vec::new(),
@@ -82,9 +82,8 @@ impl Nested {
         let (lanes, mut inner) = (outer.picks.lanes(), stream.clone().split());
         for (replicates, errors) in replicates.chunks_mut(lanes).zip(errors.chunks_mut(lanes)) {
             outer.fill(data, stream, replicates, task);
-            for (lane, error) in errors.iter_mut().enumerate().take_while(|_| !task.is_cancelled())
-            {
-                self.resample.refill(|sample, column, values| {
+            for (lane, error) in errors.iter_mut().enumerate() {
+                let resample = |sample: usize, column: usize, values: &mut [f64]| {
                     if column == 0 {
                         outer.picks.rows(sample, lane, &mut self.rows);
                     }
@@ -93,7 +92,10 @@ impl Nested {
                         .iter_mut()
                         .zip(&self.rows)
                         .for_each(|(x, &row)| *x = source[row as usize]);
-                });
+                };
+                if task.is_cancelled() || self.resample.refill(resample, task).is_err() {
+                    return;
+                }
                 self.resampler.fill(&self.resample, &mut inner, &mut self.replicates, task);
                 *error = Moments::of(&Tally::defined(&self.replicates)).sd();
             }

@@ -5,11 +5,13 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::estimator::Estimator;
-use super::shortcut::{Form, Ordinal, Part, Sorted, Terms};
+use super::shortcut::{Form, Ordinal, Part, Shortcut, Sorted, Term, Terms};
+use crate::error::Result;
 use crate::expr::Machine;
 use crate::stats::kendall::Pairs;
 use crate::stats::order::Position;
 use crate::stats::selection;
+use crate::task::Task;
 
 /// For each sample, the values of each of its columns.
 pub type Columns = Vec<Vec<Arc<[f64]>>>;
@@ -65,47 +67,95 @@ impl Values {
 }
 
 impl Data {
-    pub fn new(estimator: &Arc<Estimator>, columns: Columns) -> Self {
+    pub fn new(estimator: &Arc<Estimator>, columns: Columns, task: &Task) -> Result<Self> {
+        let mut data = Self::blank(estimator, columns);
+        data.prepare(task)?;
+        data.pack(task)?;
+        data.prepared.iter_mut().for_each(|prepared| prepared.scratch = None);
+        Ok(data)
+    }
+
+    /// Room for columns like these, which is of no use until it is refilled.
+    pub fn blank(estimator: &Arc<Estimator>, columns: Columns) -> Self {
         let parts = estimator.shortcut.as_ref().map_or(0, |shortcut| shortcut.parts.len());
         let prepared = vec![Prepared::default(); parts];
-        let mut data =
-            Self { estimator: Arc::clone(estimator), columns, prepared, pairs: Vec::new() };
-        data.prepare();
-        data.prepared.iter_mut().for_each(|prepared| prepared.scratch = None);
-        data
+        Self { estimator: Arc::clone(estimator), columns, prepared, pairs: Vec::new() }
     }
 
     /// Gives each column new values, by sample and position.
-    pub fn refill(&mut self, mut fill: impl FnMut(usize, usize, &mut [f64])) {
+    pub fn refill(
+        &mut self,
+        fill: impl FnMut(usize, usize, &mut [f64]),
+        task: &Task,
+    ) -> Result<()> {
+        self.overwrite(fill);
+        self.prepare(task)?;
+        self.pack(task)
+    }
+
+    pub(super) fn overwrite(&mut self, mut fill: impl FnMut(usize, usize, &mut [f64])) {
         for (sample, columns) in self.columns.iter_mut().enumerate() {
             for (column, values) in columns.iter_mut().enumerate() {
                 fill(sample, column, Arc::make_mut(values));
             }
         }
-        self.prepare();
     }
 
     pub fn rows(&self, sample: usize) -> usize {
         self.columns[sample][0].len()
     }
 
-    fn prepare(&mut self) {
+    /// Finds the variables, and sorts or centres them. That is all that the jackknife needs.
+    pub(super) fn prepare(&mut self, task: &Task) -> Result<()> {
         let parts = self.estimator.shortcut.iter().flat_map(|shortcut| &shortcut.parts);
-        for (sample, (prepared, part)) in self.prepared.iter_mut().zip(parts).enumerate() {
-            prepared.fill(part, &self.columns[sample]);
-            let is_whole = prepared.terms.rows() == self.estimator.samples[sample].len;
-            if is_whole && self.estimator.draws_pairs(sample) {
-                prepared.pairs.pair_up(&prepared.terms);
-            }
-        }
-        let ordinals = self.estimator.shortcut.iter().flat_map(|shortcut| &shortcut.ordinals);
-        self.pairs = ordinals.map(|ordinal| self.pairs_of(ordinal)).collect();
+        let mut samples = self.prepared.iter_mut().zip(parts).zip(&self.columns);
+        samples.try_for_each(|((prepared, part), columns)| prepared.fill(part, columns, task))
     }
 
-    fn pairs_of(&self, ordinal: &Ordinal) -> Pairs {
+    /// One term of a sample, in some rows from the `first`. A [`Self::new`] has only its packed terms.
+    pub(super) fn term(&self, sample: usize, term: &Term, first: usize, out: &mut [f64]) {
+        let Prepared { scratch: Some(Scratch { variables, .. }), centres, .. } =
+            &self.prepared[sample]
+        else {
+            return out.fill(f64::NAN);
+        };
+        out.fill(1.0);
+        for &factor in &term.factors {
+            let (values, centre) = (variables[factor].0.of(&self.columns[sample]), centres[factor]);
+            out.iter_mut().zip(&values[first..]).for_each(|(product, x)| *product *= x - centre);
+        }
+        if let Some(kept) = &variables[term.subset].1 {
+            for (product, &kept) in out.iter_mut().zip(&kept[first..]) {
+                *product = if kept == 0.0 { 0.0 } else { *product };
+            }
+        }
+    }
+
+    /// Lays out what resamples read at random.
+    fn pack(&mut self, task: &Task) -> Result<()> {
+        let estimator = Arc::clone(&self.estimator);
+        let Some(Shortcut { parts, ordinals, .. }) = &estimator.shortcut else { return Ok(()) };
+        for (sample, part) in parts.iter().enumerate() {
+            let (mut terms, rows) =
+                (std::mem::take(&mut self.prepared[sample].terms), self.rows(sample));
+            let compute =
+                |at: usize, first, out: &mut [f64]| self.term(sample, &part.terms[at], first, out);
+            terms.fill(rows, part.terms.len(), compute, task)?;
+            if rows == estimator.samples[sample].len && estimator.draws_pairs(sample) {
+                self.prepared[sample].pairs.pair_up(&terms);
+            }
+            self.prepared[sample].terms = terms;
+        }
+        self.pairs = ordinals.iter().map(|ordinal| self.pairs_of(ordinal)).collect();
+        Ok(())
+    }
+
+    fn pairs_of(&mut self, ordinal: &Ordinal) -> Pairs {
         if ordinal.form != Form::Kendall {
             return Pairs::default();
         }
+        let (sample, variable) = ordinal.arguments[1];
+        self.prepared[sample].sorted[variable].place_rows();
         let [x, y] =
             ordinal.arguments.map(|(sample, variable)| &self.prepared[sample].sorted[variable]);
         let defined =
@@ -116,39 +166,27 @@ impl Data {
 }
 
 impl Prepared {
-    fn fill(&mut self, part: &Part, columns: &[Arc<[f64]>]) {
+    fn fill(&mut self, part: &Part, columns: &[Arc<[f64]>], task: &Task) -> Result<()> {
         let rows = columns[0].len();
         let scratch = self.scratch.get_or_insert_with(|| Scratch::new(part, rows));
-        scratch.evaluate(part, columns);
+        scratch.evaluate(part, columns, task)?;
         let variables = &scratch.variables;
 
         self.sorted.resize_with(variables.len(), Sorted::default);
         self.centres.resize(variables.len(), 0.0);
         let each = (variables, &mut self.sorted, &mut self.centres).into_par_iter().enumerate();
-        each.with_min_len((1usize << 16).div_ceil(rows)).for_each(|(at, (own, sorted, centre))| {
-            let (values, kept) = (own.0.of(columns), own.1.as_deref());
-            if part.ordered.contains(&at) {
-                sorted.fill(values, kept);
-            }
-            if part.terms.iter().any(|term| term.factors.contains(&at)) {
-                *centre = median(values, kept);
-            }
-        });
-
-        self.terms.fill(rows, part.terms.len(), |term, first, out| {
-            let term = &part.terms[term];
-            out.fill(1.0);
-            for &factor in &term.factors {
-                let (values, centre) = (variables[factor].0.of(columns), self.centres[factor]);
-                let values = &values[first..];
-                out.iter_mut().zip(values).for_each(|(product, x)| *product *= x - centre);
-            }
-            if let Some(kept) = &variables[term.subset].1 {
-                for (product, &kept) in out.iter_mut().zip(&kept[first..]) {
-                    *product = if kept == 0.0 { 0.0 } else { *product };
+        each.with_min_len((1usize << 16).div_ceil(rows)).try_for_each(
+            |(at, (own, sorted, centre))| {
+                let (values, kept) = (own.0.of(columns), own.1.as_deref());
+                if part.ordered.contains(&at) {
+                    sorted.fill(values, kept, task)?;
                 }
-            }
-        });
+                if part.terms.iter().any(|term| term.factors.contains(&at)) {
+                    *centre = median(values, kept);
+                }
+                task.check()
+            },
+        )
     }
 }
 
@@ -164,12 +202,13 @@ impl Scratch {
         }
     }
 
-    fn evaluate(&mut self, part: &Part, columns: &[Arc<[f64]>]) {
+    fn evaluate(&mut self, part: &Part, columns: &[Arc<[f64]>], task: &Task) -> Result<()> {
         if self.variables.iter().all(|each| matches!(each, (Values::Column(_), None))) {
-            return;
+            return Ok(());
         }
         let (rows, lanes) = (columns[0].len(), self.machine.lanes());
         for first in (0..rows).step_by(lanes) {
+            task.check()?;
             let range = first..rows.min(first + lanes);
             for (&input, column) in part.inputs.iter().zip(columns) {
                 if let Some(input) = self.machine.input(input).get_mut(..range.len()) {
@@ -188,6 +227,7 @@ impl Scratch {
                 }
             }
         }
+        Ok(())
     }
 }
 

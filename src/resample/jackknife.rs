@@ -5,15 +5,17 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::data::{Columns, Data, Prepared};
+use super::data::{Columns, Data};
 use super::estimator::{Estimate, Estimator};
 use super::evaluator::{Batch, Evaluator};
-use super::shortcut::Ordinal;
+use super::shortcut::{Ordinal, Part, Shortcut, Sorted, Term};
 use crate::error::Result;
 use crate::math::sums::sum_of;
 use crate::random::Stream;
 use crate::stats::moments::mean;
 use crate::task::Task;
+
+const MOST_LANES: usize = 256;
 
 /// The rows of one sample left out one at a time. With a shortcut, that takes no longer than sorting them.
 #[derive(Clone, Debug)]
@@ -30,49 +32,73 @@ pub struct LeaveOneOut {
 
 impl LeaveOneOut {
     /// `estimator` takes one row fewer from `sample` than the columns have.
-    pub fn new(estimator: &Arc<Estimator>, columns: Columns, sample: usize) -> Self {
-        let data = Data::new(estimator.for_jackknife().as_ref().unwrap_or(estimator), columns);
-        let most = if estimator.is_linear() { 256 } else { 100_000 / estimator.cost() };
-        let lanes = (1 << most.clamp(1, 256).ilog2()).min(data.rows(sample));
-        let mut new = Self { data, sample, lanes, outside: Vec::new(), ordinals: Vec::new() };
-        new.add_up();
-        new
+    pub fn new(
+        estimator: &Arc<Estimator>,
+        columns: Columns,
+        sample: usize,
+        task: &Task,
+    ) -> Result<Self> {
+        let mut new = Self::blank(estimator, columns, sample);
+        new.prepare(task).map(|()| new)
+    }
+
+    /// As [`Data::blank`].
+    pub fn blank(estimator: &Arc<Estimator>, columns: Columns, sample: usize) -> Self {
+        let data = Data::blank(estimator.for_jackknife().as_ref().unwrap_or(estimator), columns);
+        let most = if estimator.is_linear() { MOST_LANES } else { 100_000 / estimator.cost() };
+        let lanes = (1 << most.clamp(1, MOST_LANES).ilog2()).min(data.rows(sample));
+        Self { data, sample, lanes, outside: Vec::new(), ordinals: Vec::new() }
     }
 
     /// As [`Data::refill`].
-    pub fn refill(&mut self, fill: impl FnMut(usize, usize, &mut [f64])) {
-        self.data.refill(fill);
-        self.add_up();
+    pub fn refill(
+        &mut self,
+        fill: impl FnMut(usize, usize, &mut [f64]),
+        task: &Task,
+    ) -> Result<()> {
+        self.data.overwrite(fill);
+        self.prepare(task)
     }
 
-    fn add_up(&mut self) {
-        let outside = |(sample, prepared): (usize, &Prepared)| {
-            let (terms, rows) = (&prepared.terms, prepared.terms.rows());
-            if sample != self.sample {
-                return (0..terms.count()).map(|term| vec![terms.total(term, 0..rows)]).collect();
-            }
-            let (count, runs) = (terms.count(), rows.div_ceil(self.lanes));
-            let total = |at: usize| {
-                let first = at / count * self.lanes;
-                terms.total(at % count, first..rows.min(first + self.lanes))
-            };
-            let totals: Vec<f64> =
-                (0..runs * count).into_par_iter().with_min_len(256).map(total).collect();
-            let of_term = |term| {
-                let mut sums = vec![0.0; runs];
-                add_all_but_one(|run| totals[run * count + term], &mut sums);
-                sums
-            };
-            (0..count).map(of_term).collect()
+    fn prepare(&mut self, task: &Task) -> Result<()> {
+        self.data.prepare(task)?;
+        let sorted = self.data.prepared.iter_mut().flat_map(|prepared| &mut prepared.sorted);
+        sorted.for_each(Sorted::place_rows);
+        let Some(Shortcut { parts, ordinals, .. }) = &self.data.estimator.shortcut else {
+            return Ok(());
         };
-        self.outside = self.data.prepared.iter().enumerate().map(outside).collect();
+        let of_sample = |(sample, part): (usize, &Part)| {
+            part.terms
+                .iter()
+                .map(|term| task.check().map(|()| self.sums_outside(sample, term)))
+                .collect()
+        };
+        self.outside = parts.iter().enumerate().map(of_sample).collect::<Result<_>>()?;
         let without_each = |Ordinal { form, arguments, .. }: &Ordinal| {
             let sorted = arguments.map(|(sample, at)| &self.data.prepared[sample].sorted[at]);
             let is_shortened = arguments.map(|(sample, _)| sample == self.sample);
-            form.without_each(sorted, is_shortened, self.data.rows(self.sample))
+            form.without_each(sorted, is_shortened, self.data.rows(self.sample), task)
         };
-        let ordinals = self.data.estimator.shortcut.as_ref().map_or(&[][..], |all| &all.ordinals);
-        self.ordinals = ordinals.par_iter().map(without_each).collect();
+        self.ordinals = ordinals.par_iter().map(without_each).collect::<Result<_>>()?;
+        Ok(())
+    }
+
+    fn sums_outside(&self, sample: usize, term: &Term) -> Vec<f64> {
+        let rows = self.data.rows(sample);
+        let len = if sample == self.sample { self.lanes } else { MOST_LANES };
+        let total = |values: &mut [f64; MOST_LANES], first: usize| {
+            let values = &mut values[..len.min(rows - first)];
+            self.data.term(sample, term, first, values);
+            values.iter().sum::<f64>()
+        };
+        let runs = (0..rows).into_par_iter().step_by(len).with_min_len(256);
+        let totals: Vec<f64> = runs.map_init(|| [0.0; MOST_LANES], total).collect();
+        if sample != self.sample {
+            return vec![totals.iter().sum()];
+        }
+        let mut sums = vec![0.0; totals.len()];
+        add_all_but_one(&totals, &mut sums);
+        sums
     }
 
     pub fn lanes(&self) -> usize {
@@ -112,12 +138,12 @@ impl LeaveOneOut {
 }
 
 /// Adds to each `sums[i]` every value but the i-th.
-fn add_all_but_one(value: impl Fn(usize) -> f64, sums: &mut [f64]) {
-    let (mut before, mut after, count) = (0.0, 0.0, sums.len());
+fn add_all_but_one(values: &[f64], sums: &mut [f64]) {
+    let (mut before, mut after, count) = (0.0, 0.0, values.len());
     for (up, down) in (0..count).zip((0..count).rev()) {
         sums[up] += before;
         sums[down] += after;
-        (before, after) = (before + value(up), after + value(down));
+        (before, after) = (before + values[up], after + values[down]);
     }
 }
 
@@ -143,15 +169,18 @@ impl Batch for LeftOut<'_> {
     }
 
     fn add_terms(&self, sample: usize, data: &Data, sums: &mut [f64]) {
-        let (terms, outside) = (&data.prepared[sample].terms, &self.of.outside[sample]);
-        for (term, sums) in sums.chunks_mut(self.of.lanes).enumerate() {
+        let Some(shortcut) = &data.estimator.shortcut else { return };
+        let terms = shortcut.parts[sample].terms.iter().zip(&self.of.outside[sample]);
+        let mut values = [0.0; MOST_LANES];
+        for ((term, outside), sums) in terms.zip(sums.chunks_mut(self.of.lanes)) {
             let Some(first) = self.left_out(sample, 0) else {
-                sums.fill(outside[term][0]);
+                sums.fill(outside[0]);
                 continue;
             };
-            let (column, used) = (terms.column(term), sums.len().min(terms.rows() - first));
-            add_all_but_one(|lane| column(first + lane), &mut sums[..used]);
-            sums.iter_mut().for_each(|sum| *sum += outside[term][self.run]);
+            let values = &mut values[..sums.len().min(data.rows(sample) - first)];
+            data.term(sample, term, first, values);
+            add_all_but_one(values, sums);
+            sums.iter_mut().for_each(|sum| *sum += outside[self.run]);
         }
     }
 

@@ -47,6 +47,10 @@ fn estimator(text: &str, samples: &[(&[&str], usize)]) -> Arc<Estimator> {
     Arc::new(Estimator::new(compiler.graph, output, samples))
 }
 
+fn prepared(estimator: &Arc<Estimator>, columns: Columns) -> Data {
+    Data::new(estimator, columns, &Task::default()).unwrap()
+}
+
 fn of_rows(text: &str, len: usize) -> Arc<Estimator> {
     estimator(text, &[(&["x", "y", "g"], len)])
 }
@@ -91,7 +95,7 @@ fn cases(sizes: &[usize]) -> impl Iterator<Item = (&'static str, usize, u64)> {
 #[test]
 fn bootstrap_shortcuts_equal_the_general_path() {
     for (text, rows, seed) in cases(&[3, 7, 40, 9000]) {
-        let data = Data::new(&of_rows(text, rows), table(rows, seed));
+        let data = prepared(&of_rows(text, rows), table(rows, seed));
         let lanes = if rows > 100 { 2 + 6 * (seed as usize % 2) } else { 128 };
         let mut picks = Picks::new(&data.estimator, lanes);
         picks.draw(&mut Stream::new(seed, 0));
@@ -103,7 +107,7 @@ fn bootstrap_shortcuts_equal_the_general_path() {
 #[test]
 fn dealt_shortcuts_equal_the_general_path() {
     for ((text, rows, seed), deleted) in cases(&[9, 70]).flat_map(|case| [(case, 2), (case, 6)]) {
-        let data = Data::new(&of_rows(text, rows - deleted), table(rows, seed));
+        let data = prepared(&of_rows(text, rows - deleted), table(rows, seed));
         let mut deals = Deals::new(&data, rows, Some(deleted), vec![[Some(0), None]]);
         deals.fill(None, &mut Stream::new(seed, 0));
         let [quick, general] = both_paths(&data, &deals, deals.lanes());
@@ -114,7 +118,7 @@ fn dealt_shortcuts_equal_the_general_path() {
 #[test]
 fn swapped_shortcuts_equal_the_general_path() {
     for (text, rows, seed) in cases(&[70]) {
-        let data = Data::new(&of_rows(text, rows), table(2 * rows, seed));
+        let data = prepared(&of_rows(text, rows), table(2 * rows, seed));
         let mut deals = Deals::new(&data, rows, None, vec![[Some(0), Some(rows)]]);
         deals.fill(None, &mut Stream::new(seed, 0));
         let [quick, general] = both_paths(&data, &deals, deals.lanes());
@@ -133,14 +137,16 @@ const CENTRAL: &[&str] = &[
 /// Compares the jackknife of one sample with the statistic on what is left.
 fn assert_leaves_out(short: &Arc<Estimator>, columns: &Columns, sample: usize, context: &str) {
     assert!(short.for_jackknife().is_some() || short.rows() < 30, "{context}");
-    let quick = LeaveOneOut::new(short, columns.clone(), sample).all(&Task::default()).unwrap();
+    let task = Task::default();
+    let quick =
+        LeaveOneOut::new(short, columns.clone(), sample, &task).unwrap().all(&task).unwrap();
     let mut gauge = Gauge::new(short);
     let without = |row: usize| {
         let mut rest = columns.clone();
         for column in &mut rest[sample] {
             *column = [&column[..row], &column[row + 1..]].concat().into();
         }
-        gauge.estimate(&rest, &Task::default()).value
+        gauge.estimate(&rest, &task).value
     };
     assert_agree(&quick, &Vec::from_iter((0..quick.len()).map(without)), context);
 }
@@ -169,8 +175,36 @@ fn the_quick_jackknife_leaves_other_samples_whole() {
     }
 }
 
+/// From 65,537 rows on, columns are sorted by buckets and their medians found by brackets.
+#[test]
+fn long_columns_are_prepared_as_short_ones_are() {
+    const ROWS: usize = 270_001;
+    let text = "median(x) + quantile(log(y)[y > 0], 0.1) + mean(1 / g, trim = 0.4) + cor(x, y, method = 'spearman')";
+    let (short, task) = (of_rows(text, ROWS - 1), Task::default());
+    for seed in 0..3 {
+        let columns = table(ROWS, seed);
+        let quick =
+            LeaveOneOut::new(&short, columns.clone(), 0, &task).unwrap().all(&task).unwrap();
+        let rest = vec![columns[0].iter().map(|column| column[1..].into()).collect()];
+        let general = Gauge::new(&short).estimate(&rest, &task).value;
+        assert!(
+            (quick[0] - general).abs() <= 1e-13 * general.abs(),
+            "{} against {general}",
+            quick[0]
+        );
+    }
+}
+
+#[test]
+fn cancelled_data_are_not_handed_out() {
+    let task = Task::default();
+    task.cancel();
+    assert!(Data::new(&of_rows("median(x)", 40), table(40, 0), &task).is_err());
+    assert!(LeaveOneOut::new(&of_rows("ks(x, y)", 39), table(40, 0), 0, &task).is_err());
+}
+
 fn replicates(text: &str, x: &[f64], count: usize) -> Vec<f64> {
-    let data = Data::new(&estimator(text, &[(&["x"], x.len())]), vec![vec![x.into()]]);
+    let data = prepared(&estimator(text, &[(&["x"], x.len())]), vec![vec![x.into()]]);
     let (mut values, mut stream) = (vec![0.0; count], Stream::new(1, 0));
     Resampler::new(&data.estimator, count).fill(&data, &mut stream, &mut values, &Task::default());
     values
@@ -216,7 +250,7 @@ fn short_samples_have_the_ideal_standard_error() {
 #[test]
 fn every_deal_is_equally_likely() {
     for (rows, ones) in [(6, 3), (9, 2), (9, 6), (66, 1), (40, 2), (130, 129)] {
-        let data = Data::new(&of_rows("mean(x)", ones), table(rows, 0));
+        let data = prepared(&of_rows("mean(x)", ones), table(rows, 0));
         let mut deals = Deals::new(&data, rows, Some(ones), vec![[None, Some(0)]]);
         let (mut stream, mut seen) = (Stream::new(4, 0), HashMap::<Vec<u32>, f64>::new());
         for _ in 0..40 {

@@ -45,7 +45,7 @@ pub fn select(blocks: &[impl AsRef<[f64]> + Sync], positions: &[Position]) -> Op
 /// Empty brackets that reach four standard errors around each position in an evenly spread sample.
 fn brackets(blocks: &[impl AsRef<[f64]>], len: usize, positions: &[Position]) -> Vec<Bracket> {
     // An odd stride does not fall in step with alternating rows.
-    let (stride, mut skipped, mut sample) = (len.isqrt() / 6 | 1, 0, Vec::new());
+    let (stride, mut skipped, mut sample) = ((len.isqrt() / 6) | 1, 0, Vec::new());
     for block in blocks.iter().map(AsRef::as_ref) {
         sample.extend(block.iter().skip(skipped).step_by(stride));
         skipped = (skipped + stride - block.len() % stride) % stride;

@@ -47,7 +47,8 @@ impl Deals {
         let few = ones.filter(|ones| is_split && 16 * ones < rows).unwrap_or(0);
         let lanes = Self::lanes_for(&data.estimator, rows);
         let total = |terms: &Terms, term| {
-            [terms.total(term, 0..rows), (0..rows).map(terms.column(term)).map(f64::abs).sum()]
+            let values = (0..rows).map(terms.column(term));
+            [values.clone().sum(), values.map(f64::abs).sum()]
         };
         let totals = data.prepared.iter().filter(|_| few > 0).map(|prepared| {
             (0..prepared.terms.count()).map(|term| total(&prepared.terms, term)).collect()

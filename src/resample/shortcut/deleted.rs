@@ -4,6 +4,8 @@ use rayon::prelude::*;
 
 use super::ordinal::deviation;
 use super::{Form, Sorted};
+use crate::error::Result;
+use crate::task::Task;
 
 /// The row that each of a leaf's two variables loses, if it loses one.
 type Gone = [Option<usize>; 2];
@@ -15,18 +17,20 @@ impl Form {
         [x, y]: [&Sorted; 2],
         is_shortened: [bool; 2],
         rows: usize,
-    ) -> Vec<f64> {
+        task: &Task,
+    ) -> Result<Vec<f64>> {
         let each = |value: &(dyn Fn(Gone) -> f64 + Sync)| {
             let without = |row| {
                 let gone = is_shortened.map(|is_shortened| is_shortened.then_some(row));
                 let is_defined = x.is_defined_without(gone[0]) && y.is_defined_without(gone[1]);
-                if is_defined { value(gone) } else { f64::NAN }
+                if is_defined && !task.is_cancelled() { value(gone) } else { f64::NAN }
             };
-            (0..rows).into_par_iter().with_min_len(4096).map(without).collect()
+            let values = (0..rows).into_par_iter().with_min_len(4096).map(without).collect();
+            task.check().map(|()| values)
         };
         match self {
-            Self::RankComoment => each(&rank_comoment(x, y)),
-            Self::Kendall => each(&kendall(x, y)),
+            Self::RankComoment => each(&rank_comoment(x, y, task)),
+            Self::Kendall => each(&kendall(x, y, task)),
             Self::Ks => each(&ks(x, y)),
             Self::Deviation { centre, share } => each(&|[gone, _]| {
                 let (n, index) = x.indices_without(gone);
@@ -59,25 +63,35 @@ fn lead([lower, higher]: [i64; 2]) -> i64 {
     lower - higher
 }
 
-/// By row i, Kᵢ = Σⱼ sgn(xᵢ − xⱼ) sgn(yᵢ − yⱼ), given the [`sides`] of y. A Fenwick tree counts the rows
-/// with a lower x, by their y.
-fn concordances(x: &Sorted, y: &Sorted, of_y: &[[i64; 2]]) -> Vec<i64> {
+/// By row i, Kᵢ = Σⱼ sgn(xᵢ − xⱼ) sgn(yᵢ − yⱼ), given the [`sides`] of y. Meaningless if `task` is cancelled.
+fn concordances(x: &Sorted, y: &Sorted, of_y: &[[i64; 2]], task: &Task) -> Vec<i64> {
     if std::ptr::eq(x, y) {
         return of_y.iter().map(|[lower, higher]| lower + higher).collect();
     }
-    let (mut tree, mut scores) = (vec![0_u32; y.entries.len() + 2], vec![0; of_y.len()]);
-    let under = |tree: &[u32], place: usize| {
-        let nodes = std::iter::successors(Some(place), |&at| (at > 0).then(|| at & (at - 1)));
-        nodes.map(|at| i64::from(tree[at])).sum::<i64>()
-    };
+    let (rising, falling) = (x.ties(), x.ties().rev());
+    let (over_lower, over_higher) =
+        rayon::join(|| leads(rising, y, of_y, task), || leads(falling, y, of_y, task));
+    over_lower.iter().zip(over_higher).map(|(lower, higher)| lower - higher).collect()
+}
+
+/// By row i, Σ sgn(yᵢ − yⱼ) over the rows of earlier ties. A Fenwick tree counts them by their y.
+fn leads<'a>(
+    ties: impl Iterator<Item = &'a [(f64, u32)]>,
+    y: &Sorted,
+    of_y: &[[i64; 2]],
+    task: &Task,
+) -> Vec<i64> {
+    let (mut tree, mut leads) = (vec![0_u32; y.entries.len() + 1], vec![0; of_y.len()]);
     let mut counted = 0;
-    for tied in x.ties() {
-        // Σ sgn(yᵢ − yⱼ) over the rows counted.
-        let lead_over = |tree: &[u32], counted: i64, row: usize| {
-            let place = of_y[row][0] as usize;
-            under(tree, place) + under(tree, place + 1) - counted
+    for tied in ties.take_while(|_| !task.is_cancelled()) {
+        let under = |place: usize| {
+            let nodes = std::iter::successors(Some(place), |&at| (at > 0).then(|| at & (at - 1)));
+            nodes.map(|at| i64::from(tree[at])).sum::<i64>()
         };
-        shared(tied, y).for_each(|row| scores[row] = lead_over(&tree, counted, row));
+        for row in shared(tied, y) {
+            let place = of_y[row][0] as usize;
+            leads[row] = under(place) - (counted - under(place + 1));
+        }
         for row in shared(tied, y) {
             let mut at = of_y[row][0] as usize + 1;
             while let Some(node) = tree.get_mut(at) {
@@ -85,17 +99,18 @@ fn concordances(x: &Sorted, y: &Sorted, of_y: &[[i64; 2]]) -> Vec<i64> {
             }
             counted += 1;
         }
-        // The rows with a higher x are all the rest.
-        shared(tied, y)
-            .for_each(|row| scores[row] += lead_over(&tree, counted, row) - lead(of_y[row]));
     }
-    scores
+    leads
 }
 
 /// τ-b = ΣKᵢ / √(Σ untied in x · Σ untied in y), and a row takes its own terms out of each sum twice.
-fn kendall(x: &Sorted, y: &Sorted) -> impl Fn(Gone) -> f64 {
+fn kendall(x: &Sorted, y: &Sorted, task: &Task) -> impl Fn(Gone) -> f64 {
     let (of_x, of_y) = rayon::join(|| sides(x, y, |_| 1), || sides(y, x, |_| 1));
-    let terms = [concordances(x, y, &of_y), concordances(x, x, &of_x), concordances(y, y, &of_y)];
+    let terms = [
+        concordances(x, y, &of_y, task),
+        concordances(x, x, &of_x, task),
+        concordances(y, y, &of_y, task),
+    ];
     let totals = terms.each_ref().map(|terms| terms.iter().sum::<i64>());
     move |[gone, _]| {
         let sum = |of: usize| (totals[of] - gone.map_or(0, |row| 2 * terms[of][row])) as f64;
@@ -105,11 +120,11 @@ fn kendall(x: &Sorted, y: &Sorted) -> impl Fn(Gone) -> f64 {
 
 /// ΣRⱼQⱼ/4, where Rⱼ = Σₖ sgn(xⱼ − xₖ) is twice a centred rank and Qⱼ is y's. Without row i, the sum
 /// gains Kᵢ − RᵢQᵢ + Σⱼ sgn(xᵢ − xⱼ) Qⱼ + Σⱼ sgn(yᵢ − yⱼ) Rⱼ.
-fn rank_comoment(x: &Sorted, y: &Sorted) -> impl Fn(Gone) -> f64 {
+fn rank_comoment(x: &Sorted, y: &Sorted, task: &Task) -> impl Fn(Gone) -> f64 {
     let (of_x, of_y) = rayon::join(|| sides(x, y, |_| 1), || sides(y, x, |_| 1));
     let (r, q) = (|row: usize| lead(of_x[row]), |row: usize| lead(of_y[row]));
     let (mut gains, (of_q, of_r)) =
-        rayon::join(|| concordances(x, y, &of_y), || (sides(x, y, q), sides(y, x, r)));
+        rayon::join(|| concordances(x, y, &of_y, task), || (sides(x, y, q), sides(y, x, r)));
     let mut total = 0;
     for (row, gain) in gains.iter_mut().enumerate() {
         *gain += lead(of_q[row]) + lead(of_r[row]) - r(row) * q(row);

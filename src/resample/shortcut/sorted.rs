@@ -2,15 +2,20 @@
 
 use std::ops::Range;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
 use super::Ranked;
+use crate::error::Result;
 use crate::expr::Statistic;
 use crate::stats::buckets::{self, Valued};
 use crate::stats::moments::{mean_about, origin};
 use crate::stats::order::{Position, trimmed_count};
 use crate::task::Task;
+
+/// A thread takes this many rows at a time.
+const PART: usize = 1 << 16;
 
 /// One variable over the rows of its subset.
 #[derive(Clone, Debug, Default)]
@@ -23,14 +28,13 @@ pub struct Sorted {
     /// The rows of the data.
     pub rows: usize,
     /// The position in `entries` of each row of the data, or `u32::MAX`.
-    ranks: OnceLock<Vec<u32>>,
+    ranks: Vec<u32>,
     /// Running sums about the median, outwards from it so that no outlier spoils those between.
     running: OnceLock<Vec<f64>>,
 }
 
 impl Sorted {
-    pub fn fill(&mut self, values: &[f64], kept: Option<&[f64]>) {
-        const PART: usize = 1 << 16;
+    pub fn fill(&mut self, values: &[f64], kept: Option<&[f64]>, task: &Task) -> Result<()> {
         let Self { entries, undefined, .. } = self;
         entries.clear();
         undefined.clear();
@@ -52,18 +56,21 @@ impl Sorted {
             let parts: Vec<_> = (0..values.len()).into_par_iter().step_by(PART).map(sift).collect();
             undefined.extend(parts.iter().flat_map(|part| &part.1));
             let parts = Vec::from_iter(parts.iter().map(|part| &part.0[..]));
-            *entries = buckets::sorted(&parts, &Task::default()).unwrap_or_default();
+            *entries = buckets::sorted(&parts, task)?;
         }
         (self.rows, self.is_subset) = (values.len(), kept.is_some());
-        (self.ranks, self.running) = Default::default();
+        self.ranks.clear();
+        self.running.take();
+        Ok(())
     }
 
-    fn ranks(&self) -> &[u32] {
-        self.ranks.get_or_init(|| {
-            let mut ranks = vec![u32::MAX; self.rows];
-            (0..).zip(&self.entries).for_each(|(rank, entry)| ranks[entry.1 as usize] = rank);
-            ranks
-        })
+    /// Finds where each row lies among the entries, for the methods that take a row.
+    pub fn place_rows(&mut self) {
+        let rows = (0..self.rows).into_par_iter().with_min_len(PART);
+        let ranks: Vec<AtomicU32> = rows.map(|_| AtomicU32::new(u32::MAX)).collect();
+        let entries = self.entries.par_iter().enumerate().with_min_len(PART);
+        entries.for_each(|(rank, entry)| ranks[entry.1 as usize].store(rank as u32, Relaxed));
+        self.ranks = ranks.into_iter().map(AtomicU32::into_inner).collect();
     }
 
     fn running(&self) -> &[f64] {
@@ -81,18 +88,18 @@ impl Sorted {
 
     /// The value in a row of the data, unless it is undefined or outside the subset.
     pub fn value(&self, row: u32) -> Option<f64> {
-        Some(self.entries.get(self.ranks()[row as usize] as usize)?.0)
+        Some(self.entries.get(self.ranks[row as usize] as usize)?.0)
     }
 
     /// The runs of equal entries.
     #[inline(always)]
-    pub fn ties(&self) -> impl Iterator<Item = &[(f64, u32)]> {
+    pub fn ties(&self) -> impl DoubleEndedIterator<Item = &[(f64, u32)]> {
         self.entries.chunk_by(|a, b| a.0 == b.0)
     }
 
     /// A row's position among the entries, which is past them all if it has none.
     pub fn place(&self, row: Option<usize>) -> usize {
-        row.map_or(usize::MAX, |row| self.ranks()[row] as usize)
+        row.map_or(usize::MAX, |row| self.ranks[row] as usize)
     }
 
     pub fn is_defined_without(&self, row: Option<usize>) -> bool {

@@ -5,7 +5,9 @@ use std::ops::{Add, Range};
 use fearless_simd::{Simd, SimdFrom, f64x2, f64x4, f64x8};
 use rayon::prelude::*;
 
+use crate::error::Result;
 use crate::math::simd::{LINE, line_start};
+use crate::task::Task;
 use crate::vectorized;
 
 /// The terms that fill a cache line. More go in further packs.
@@ -58,7 +60,8 @@ impl Terms {
         rows: usize,
         count: usize,
         compute: impl Fn(usize, usize, &mut [f64]) + Sync,
-    ) {
+        task: &Task,
+    ) -> Result<()> {
         const PART: usize = 256;
         self.resize(rows, count);
         for first in (0..count).step_by(WIDEST) {
@@ -72,13 +75,15 @@ impl Terms {
                         .zip(&*own)
                         .for_each(|(row, x)| row[term - first] = *x);
                 }
+                task.check()
             };
             self.values[start..][..rows * width]
                 .par_chunks_mut(PART * width)
                 .enumerate()
                 .with_min_len(64)
-                .for_each(fill);
+                .try_for_each(fill)?;
         }
+        Ok(())
     }
 
     /// Becomes the sums of each ordered pair of n rows, followed by those rows themselves.
@@ -113,10 +118,6 @@ impl Terms {
     pub fn column(&self, term: usize) -> impl Fn(usize) -> f64 + Copy {
         let (values, width) = (&self.values[self.position(term, 0)..], width(self.count));
         move |row| values[row * width]
-    }
-
-    pub fn total(&self, term: usize, rows: Range<usize>) -> f64 {
-        rows.map(self.column(term)).sum()
     }
 
     /// Adds to each lane the rows in its list, which count from `first`. `sums` has a row of lanes

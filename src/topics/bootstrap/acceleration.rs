@@ -57,10 +57,10 @@ fn add(
 ) -> Result<()> {
     let strata = &subject.samples[sample].strata;
     if size > 1 {
-        let data = Data::new(&subject.compile(sample, size)?, subject.columns.clone());
+        let data = Data::new(&subject.compile(sample, size)?, subject.columns.clone(), task)?;
         return influence.add_grouped(&data, sample, strata, estimate, task);
     }
-    if let Some(jackknife) = subject.leave_one_out(sample)? {
+    if let Some(jackknife) = subject.leave_one_out(sample, task)? {
         let values = jackknife.all(task)?;
         strata.iter().for_each(|rows| influence.add(&values[rows.clone()], rows.len(), estimate));
     }

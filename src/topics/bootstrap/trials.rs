@@ -92,7 +92,7 @@ impl Bootstrap {
             true => acceleration(&subject, &estimator, estimate, &context.task)?,
             false => (f64::NAN, None),
         };
-        let data = Data::new(&estimator, subject.columns.clone());
+        let data = Data::new(&estimator, subject.columns.clone(), &context.task)?;
         let shown = context.figures.then(|| Shown::new(&subject, &data, estimate, context));
         context.task.check()?;
         Ok(Self {

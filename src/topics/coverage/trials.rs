@@ -82,8 +82,8 @@ struct Bootstrap {
 impl Bootstrap {
     fn new(study: &Study) -> Self {
         let blank = || vec![vec![vec![0.0; study.n].into()]];
-        let data = Data::new(&study.estimator, blank());
-        let jackknife = study.jackknife.as_ref().map(|short| LeaveOneOut::new(short, blank(), 0));
+        let data = Data::blank(&study.estimator, blank());
+        let jackknife = study.jackknife.as_ref().map(|short| LeaveOneOut::blank(short, blank(), 0));
         Self {
             gauge: Gauge::new(&study.estimator),
             resampler: Resampler::new(&study.estimator, study.resamples),
@@ -98,7 +98,9 @@ impl Bootstrap {
 
     fn acceleration(&mut self, sample: &[f64], estimate: Estimate, task: &Task) -> f64 {
         let Some((evaluator, jackknife)) = &mut self.jackknife else { return f64::NAN };
-        jackknife.refill(|_, _, values| values.copy_from_slice(sample));
+        if jackknife.refill(|_, _, values| values.copy_from_slice(sample), task).is_err() {
+            return f64::NAN;
+        }
         jackknife.fill(evaluator, 0, &mut self.left_out, task);
         let mut influence = Influence::default();
         influence.add(&self.left_out, sample.len(), estimate);
@@ -113,7 +115,8 @@ impl Bootstrap {
         stream: &mut Stream,
         task: &Task,
     ) -> (Estimate, Vec<[[f64; 1]; 2]>) {
-        self.data.refill(|_, _, values| values.copy_from_slice(sample));
+        // Once cancelled, nothing is resampled.
+        self.data.refill(|_, _, values| values.copy_from_slice(sample), task).ok();
         let estimate = self.gauge.estimate(&self.data.columns, task);
         let acceleration = self.acceleration(sample, estimate, task);
         let Self { data, resampler, nested, replicates, errors, .. } = self;

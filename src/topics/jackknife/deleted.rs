@@ -32,7 +32,7 @@ pub struct Block {
 const SHOWN: usize = 400;
 
 impl Deleted {
-    pub fn new(common: Common, deleted: usize, most: u64) -> Result<Self> {
+    pub fn new(common: Common, deleted: usize, most: u64, task: &Task) -> Result<Self> {
         let (subject, n) = (&common.subject, common.estimator.rows());
         let refusal = |message: String| Err(Error::new(message).of("delete"));
         if subject.samples.len() > 1 || subject.samples[0].strata.len() > 1 {
@@ -43,7 +43,7 @@ impl Deleted {
         if deleted >= n {
             return refusal(format!("--delete must leave a row, so it can be at most {}", n - 1));
         }
-        let data = Data::new(&subject.compile(0, deleted)?, subject.columns.clone());
+        let data = Data::new(&subject.compile(0, deleted)?, subject.columns.clone(), task)?;
         let deals = Deals::new(&data, n, Some(deleted), vec![[Some(0), None]]);
         let all = deals.count(most);
         Ok(Self {

@@ -81,19 +81,20 @@ fn settings() -> Vec<Setting> {
 fn build(settings: &Settings, context: &Context) -> Result<Box<dyn Simulation>> {
     let subject = Subject::for_estimation(settings, context)?;
     let (estimator, estimate) = subject.finite_estimator(0, context)?;
-    let bootstrap = context.figures.then(|| {
-        let replicates = pilot_replicates(&Data::new(&estimator, subject.columns.clone()), context);
-        Tally::defined(&replicates).into_owned()
-    });
+    let pilot = || {
+        let data = Data::new(&estimator, subject.columns.clone(), &context.task)?;
+        Ok(Tally::defined(&pilot_replicates(&data, context)).into_owned())
+    };
+    let bootstrap = context.figures.then(pilot).transpose()?;
     let common = Common { subject, estimator, estimate, bootstrap };
     context.task.check()?;
     match settings.count("delete")? as usize {
         1 => {
             let rows = common.estimator.rows() as u64;
-            Ok(Independent::boxed(Single::new(common)?, rows, context))
+            Ok(Independent::boxed(Single::new(common, &context.task)?, rows, context))
         }
         rows => {
-            let deleted = Deleted::new(common, rows, settings.count("resamples")?)?;
+            let deleted = Deleted::new(common, rows, settings.count("resamples")?, &context.task)?;
             let total = deleted.total;
             Ok(Independent::boxed(deleted, total, context))
         }

@@ -1,5 +1,7 @@
 //! The ordinary jackknife. Its trials are the rows, sample after sample.
 
+use std::ops::Range;
+
 use super::Common;
 use crate::engine::Checkpointed;
 use crate::engine::trials::{Progress, Trials};
@@ -41,14 +43,14 @@ pub struct Findings {
 }
 
 impl Single {
-    pub fn new(common: Common) -> Result<Self> {
+    pub fn new(common: Common, task: &Task) -> Result<Self> {
         let (subject, samples) = (&common.subject, 0..common.subject.samples.len());
         let start =
             |next: &mut usize, sample| Some(std::mem::replace(next, *next + subject.len(sample)));
         Ok(Self {
             starts: samples.clone().scan(0, start).collect(),
             jackknives: samples
-                .map(|sample| subject.leave_one_out(sample))
+                .map(|sample| subject.leave_one_out(sample, task))
                 .collect::<Result<_>>()?,
             common,
         })
@@ -73,33 +75,52 @@ impl Single {
         (others, others as f64 * (self.common.estimate.value - value))
     }
 
+    /// The trials so far of each stratum that has a row to spare, with its size.
+    fn strata(&self, done: usize) -> impl Iterator<Item = (Range<usize>, usize)> {
+        let samples = self.common.subject.samples.iter().zip(&self.starts);
+        samples.flat_map(move |(sample, start)| {
+            let trials = move |rows: &Range<usize>| {
+                (start + rows.start).min(done)..(start + rows.end).min(done)
+            };
+            sample
+                .strata
+                .iter()
+                .filter(|rows| rows.len() > 1)
+                .map(move |rows| (trials(rows), rows.len()))
+        })
+    }
+
     fn find(&self, values: &[f64]) -> Findings {
         let mut influence = Influence::default();
+        let add = |(trials, size)| influence.add(&values[trials], size, self.common.estimate);
+        let ((greatest, faults), ()) =
+            rayon::join(|| self.outstanding(values), || self.strata(values.len()).for_each(add));
+        let row = |trial: usize| (trial, values[trial]);
+        let greatest = greatest.into_iter().map(row).collect();
+        Findings {
+            influence,
+            greatest,
+            shown: spaced(values.len(), 500).map(row).collect(),
+            faults,
+        }
+    }
+
+    /// The trials of greatest influence, and those that are faults.
+    fn outstanding(&self, values: &[f64]) -> (Vec<usize>, Vec<usize>) {
         let (mut greatest, mut faults) = (Vec::<(f64, usize)>::new(), Vec::new());
-        for (sample, start) in self.common.subject.samples.iter().zip(&self.starts) {
-            for stratum in sample.strata.iter().filter(|stratum| stratum.len() > 1) {
-                let trials = (start + stratum.start).min(values.len())
-                    ..(start + stratum.end).min(values.len());
-                influence.add(&values[trials.clone()], stratum.len(), self.common.estimate);
-                for trial in trials {
-                    let size = (stratum.len() - 1) as f64
-                        * (self.common.estimate.value - values[trial]).abs();
-                    if !size.is_finite() {
-                        faults.push(trial);
-                    } else if greatest.get(LISTED - 1).is_none_or(|least| size > least.0) {
-                        greatest.insert(
-                            greatest.partition_point(|other| other.0 >= size),
-                            (size, trial),
-                        );
-                        greatest.truncate(LISTED);
-                    }
+        for (trials, rows) in self.strata(values.len()) {
+            for trial in trials {
+                let size = (rows - 1) as f64 * (self.common.estimate.value - values[trial]).abs();
+                if !size.is_finite() {
+                    faults.push(trial);
+                } else if greatest.get(LISTED - 1).is_none_or(|least| size > least.0) {
+                    greatest
+                        .insert(greatest.partition_point(|other| other.0 >= size), (size, trial));
+                    greatest.truncate(LISTED);
                 }
             }
         }
-        let row = |trial: usize| (trial, values[trial]);
-        let greatest: Vec<_> = greatest.into_iter().map(|(_, trial)| row(trial)).collect();
-        let shown = spaced(values.len(), 500).map(row).collect();
-        Findings { influence, greatest, shown, faults }
+        (greatest.into_iter().map(|(_, trial)| trial).collect(), faults)
     }
 
     fn table(&self, findings: &Findings) -> Table {

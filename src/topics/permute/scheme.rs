@@ -99,25 +99,27 @@ pub enum Maker {
 }
 
 impl Permutations {
-    pub fn new(scheme: Scheme, subject: &Subject, estimator: &Arc<Estimator>) -> Result<Self> {
+    pub fn new(
+        scheme: Scheme,
+        subject: &Subject,
+        estimator: &Arc<Estimator>,
+        task: &Task,
+    ) -> Result<Self> {
         let (columns, n) = (&subject.columns[0], subject.len(0));
         let joined = |a: &[f64], b: &[f64]| -> Arc<[f64]> { a.iter().chain(b).copied().collect() };
         let either_way = |columns, ones, origins| {
-            let data = Data::new(estimator, vec![columns]);
-            Self::Dealt {
-                deals: Deals::new(&data, n, ones, vec![[Some(0), Some(n)]]),
-                data,
-                origins,
-            }
+            let data = Data::new(estimator, vec![columns], task)?;
+            let deals = Deals::new(&data, n, ones, vec![[Some(0), Some(n)]]);
+            Ok(Self::Dealt { deals, data, origins })
         };
         match (scheme, columns.as_slice()) {
-            (Scheme::Pool, _) => Ok(Self::of_pool(subject, estimator)),
+            (Scheme::Pool, _) => Self::of_pool(subject, estimator, task),
             (Scheme::Swap, [x, y]) => {
-                Ok(either_way(vec![joined(x, y), joined(y, x)], None, Vec::new()))
+                either_way(vec![joined(x, y), joined(y, x)], None, Vec::new())
             }
             (Scheme::Swap, _) => {
                 let negated: Vec<f64> = columns[0].iter().map(|x| -x).collect();
-                Ok(either_way(vec![joined(&columns[0], &negated)], None, Vec::new()))
+                either_way(vec![joined(&columns[0], &negated)], None, Vec::new())
             }
             (Scheme::Shuffle(at), _) => {
                 let Some(shuffling) = Shuffling::of_column(estimator, &subject.columns, at) else {
@@ -136,19 +138,19 @@ impl Permutations {
                 let mut doubled: Vec<_> =
                     columns.iter().map(|column| joined(column, column)).collect();
                 doubled[at] = origins.iter().map(|&row| columns[at][row as usize]).collect();
-                Ok(either_way(doubled, Some(high.len()), origins))
+                either_way(doubled, Some(high.len()), origins)
             }
         }
     }
 
-    fn of_pool(subject: &Subject, estimator: &Arc<Estimator>) -> Self {
+    fn of_pool(subject: &Subject, estimator: &Arc<Estimator>, task: &Task) -> Result<Self> {
         let pooled: Vec<f64> =
             subject.columns.iter().flat_map(|own| own[0].iter().copied()).collect();
         if subject.samples.len() > 2 || !estimator.is_symmetric() {
-            return Self::Shuffled {
+            return Ok(Self::Shuffled {
                 ties: ties(&pooled),
                 shuffling: Shuffling::of_pool(estimator, pooled.into()),
-            };
+            });
         }
         // Samples dealt from a sorted pool come sorted, which saves `ks` most of its work.
         let mut origins = Vec::from_iter(0..pooled.len() as u32);
@@ -156,13 +158,10 @@ impl Permutations {
             origins.sort_by(|&a, &b| pooled[a as usize].total_cmp(&pooled[b as usize]));
         }
         let pooled: Arc<[f64]> = origins.iter().map(|&row| pooled[row as usize]).collect();
-        let data = Data::new(estimator, vec![vec![pooled]; 2]);
+        let data = Data::new(estimator, vec![vec![pooled]; 2], task)?;
         let sides: Vec<Sides> = vec![[None, Some(0)], [Some(0), None]];
-        Self::Dealt {
-            deals: Deals::new(&data, origins.len(), Some(subject.len(0)), sides),
-            data,
-            origins,
-        }
+        let deals = Deals::new(&data, origins.len(), Some(subject.len(0)), sides);
+        Ok(Self::Dealt { deals, data, origins })
     }
 
     /// How many different ones there are, unless that exceeds `limit`.

@@ -75,7 +75,7 @@ impl Test {
     pub fn new(settings: &Settings, resamples: u64, context: &Context) -> Result<Self> {
         let (scheme, subject) = Scheme::read(settings, context)?;
         let (estimator, observed) = subject.estimator(1, context)?;
-        let permutations = Permutations::new(scheme, &subject, &estimator)?;
+        let permutations = Permutations::new(scheme, &subject, &estimator, &context.task)?;
         let named = |name| {
             Alternative::ALL.into_iter().find(|&each| Alternative::NAMES[each as usize] == name)
         };

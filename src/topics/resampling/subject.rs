@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::expr::{Compiler, Source};
 use crate::report::Note;
 use crate::resample::{Columns, Estimate, Estimator, Gauge, LeaveOneOut, Sample};
+use crate::task::Task;
 use crate::topics::input::Meaning;
 
 /// How the columns of a table make samples.
@@ -124,8 +125,9 @@ impl Subject {
     }
 
     /// `None` for a sample of one row.
-    pub fn leave_one_out(&self, sample: usize) -> Result<Option<LeaveOneOut>> {
-        let new = || Ok(LeaveOneOut::new(&self.compile(sample, 1)?, self.columns.clone(), sample));
+    pub fn leave_one_out(&self, sample: usize, task: &Task) -> Result<Option<LeaveOneOut>> {
+        let new =
+            || LeaveOneOut::new(&self.compile(sample, 1)?, self.columns.clone(), sample, task);
         (self.len(sample) > 1).then(new).transpose()
     }
 
