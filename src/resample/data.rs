@@ -112,16 +112,47 @@ impl Data {
         samples.try_for_each(|((prepared, part), columns)| prepared.fill(part, columns, task))
     }
 
-    /// One term of a sample, in some rows from the `first`. A [`Self::new`] has only its packed terms.
-    pub(super) fn term(&self, sample: usize, term: &Term, first: usize, out: &mut [f64]) {
-        let Prepared { scratch: Some(Scratch { variables, .. }), centres, .. } =
-            &self.prepared[sample]
-        else {
-            return out.fill(f64::NAN);
-        };
+    /// Lays out what resamples read at random.
+    fn pack(&mut self, task: &Task) -> Result<()> {
+        let Self { estimator, columns, prepared, pairs } = self;
+        let Some(Shortcut { parts, ordinals, .. }) = &estimator.shortcut else { return Ok(()) };
+        for (sample, (own, part)) in prepared.iter_mut().zip(parts).enumerate() {
+            let (mut terms, columns) = (std::mem::take(&mut own.terms), &columns[sample]);
+            let compute =
+                |at: usize, first, out: &mut [f64]| own.term(columns, &part.terms[at], first, out);
+            terms.fill(columns[0].len(), part.terms.len(), compute, task)?;
+            if terms.rows() == estimator.samples[sample].len && estimator.draws_pairs(sample) {
+                own.pairs.pair_up(&terms);
+            }
+            own.terms = terms;
+        }
+        *pairs = ordinals.iter().map(|ordinal| pairs_of(ordinal, prepared)).collect();
+        Ok(())
+    }
+}
+
+fn pairs_of(ordinal: &Ordinal, prepared: &mut [Prepared]) -> Pairs {
+    if ordinal.form != Form::Kendall {
+        return Pairs::default();
+    }
+    let [(sample, x), (_, y)] = ordinal.arguments;
+    let sorted = &mut prepared[sample].sorted;
+    sorted[y].place_rows();
+    let defined = sorted[x]
+        .entries
+        .iter()
+        .filter_map(|&(value, row)| Some((value, sorted[y].value(row)?, row)));
+    let (x, y, rows): (Vec<f64>, Vec<f64>, Vec<u32>) = defined.collect();
+    Pairs::new(&x, &y, rows.into_iter())
+}
+
+impl Prepared {
+    /// One term in some rows from the `first`. After [`Data::new`] only the packed terms are left.
+    pub fn term(&self, columns: &[Arc<[f64]>], term: &Term, first: usize, out: &mut [f64]) {
+        let Some(Scratch { variables, .. }) = &self.scratch else { return out.fill(f64::NAN) };
         out.fill(1.0);
         for &factor in &term.factors {
-            let (values, centre) = (variables[factor].0.of(&self.columns[sample]), centres[factor]);
+            let (values, centre) = (variables[factor].0.of(columns), self.centres[factor]);
             out.iter_mut().zip(&values[first..]).for_each(|(product, x)| *product *= x - centre);
         }
         if let Some(kept) = &variables[term.subset].1 {
@@ -131,41 +162,6 @@ impl Data {
         }
     }
 
-    /// Lays out what resamples read at random.
-    fn pack(&mut self, task: &Task) -> Result<()> {
-        let estimator = Arc::clone(&self.estimator);
-        let Some(Shortcut { parts, ordinals, .. }) = &estimator.shortcut else { return Ok(()) };
-        for (sample, part) in parts.iter().enumerate() {
-            let (mut terms, rows) =
-                (std::mem::take(&mut self.prepared[sample].terms), self.rows(sample));
-            let compute =
-                |at: usize, first, out: &mut [f64]| self.term(sample, &part.terms[at], first, out);
-            terms.fill(rows, part.terms.len(), compute, task)?;
-            if rows == estimator.samples[sample].len && estimator.draws_pairs(sample) {
-                self.prepared[sample].pairs.pair_up(&terms);
-            }
-            self.prepared[sample].terms = terms;
-        }
-        self.pairs = ordinals.iter().map(|ordinal| self.pairs_of(ordinal)).collect();
-        Ok(())
-    }
-
-    fn pairs_of(&mut self, ordinal: &Ordinal) -> Pairs {
-        if ordinal.form != Form::Kendall {
-            return Pairs::default();
-        }
-        let (sample, variable) = ordinal.arguments[1];
-        self.prepared[sample].sorted[variable].place_rows();
-        let [x, y] =
-            ordinal.arguments.map(|(sample, variable)| &self.prepared[sample].sorted[variable]);
-        let defined =
-            x.entries.iter().filter_map(|&(value, row)| Some((value, y.value(row)?, row)));
-        let (x, y, rows): (Vec<f64>, Vec<f64>, Vec<u32>) = defined.collect();
-        Pairs::new(&x, &y, rows.into_iter())
-    }
-}
-
-impl Prepared {
     fn fill(&mut self, part: &Part, columns: &[Arc<[f64]>], task: &Task) -> Result<()> {
         let rows = columns[0].len();
         let scratch = self.scratch.get_or_insert_with(|| Scratch::new(part, rows));

@@ -88,7 +88,7 @@ impl LeaveOneOut {
         let len = if sample == self.sample { self.lanes } else { MOST_LANES };
         let total = |values: &mut [f64; MOST_LANES], first: usize| {
             let values = &mut values[..len.min(rows - first)];
-            self.data.term(sample, term, first, values);
+            self.data.prepared[sample].term(&self.data.columns[sample], term, first, values);
             values.iter().sum::<f64>()
         };
         let runs = (0..rows).into_par_iter().step_by(len).with_min_len(256);
@@ -178,7 +178,7 @@ impl Batch for LeftOut<'_> {
                 continue;
             };
             let values = &mut values[..sums.len().min(data.rows(sample) - first)];
-            data.term(sample, term, first, values);
+            data.prepared[sample].term(&data.columns[sample], term, first, values);
             add_all_but_one(values, sums);
             sums.iter_mut().for_each(|sum| *sum += outside[self.run]);
         }
