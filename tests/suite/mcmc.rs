@@ -161,6 +161,16 @@ fn bad_input_is_refused_with_its_cause() {
     assert_refused("", &cases);
 }
 
+#[test]
+fn the_axis_of_a_thinned_chain_does_not_claim_to_count_iterations() {
+    let folder = Folder::new();
+    for (thin, unit) in [(1, "iteration"), (10, "kept draw")] {
+        folder.report(&format!("mcmc '-x^2' --init x=0 --thin {thin} --plot a.svg"));
+        let picture = std::fs::read_to_string(folder.path("a.svg")).unwrap();
+        assert!(picture.contains(&format!("{unit}, after warm-up")), "{thin}");
+    }
+}
+
 /// Threads decide which chains share a vector, and these functions have special cases.
 #[test]
 fn a_chain_moves_alike_whichever_others_share_its_vector() {

@@ -51,6 +51,17 @@ fn extreme(values: &[f64], start: f64, better: impl Fn(f64, f64) -> f64) -> f64 
     best.iter().chain(rest).fold(start, |best, &value| better(best, value))
 }
 
+fn quantile(x: &Operand, lane: usize, p: f64, buffer: &mut Vec<f64>) -> f64 {
+    let len = x.len(lane);
+    if len >= selection::MANY
+        && let Some(found) =
+            selection::select(&[x.lane(lane, buffer)], &[Position::of_quantile(p, len)])
+    {
+        return found[0];
+    }
+    order::quantile(x.copy_of_lane(lane, buffer), p)
+}
+
 fn of_lane(
     statistic: Statistic,
     args: &[Operand],
@@ -59,16 +70,7 @@ fn of_lane(
 ) -> f64 {
     let number = |arg: usize| args[arg].at(0, lane);
     match statistic {
-        Statistic::Quantile => {
-            let (x, p) = (&args[0], number(1));
-            let is_long = x.lanes == 1 && x.len(lane) >= selection::MANY;
-            let select = || {
-                selection::select(&[x.lane(lane, first)], &[Position::of_quantile(p, x.len(lane))])
-            };
-            let selected = is_long.then(select).flatten();
-            return selected
-                .map_or_else(|| order::quantile(x.copy_of_lane(lane, first), p), |all| all[0]);
-        }
+        Statistic::Quantile => return quantile(&args[0], lane, number(1), first),
         Statistic::TrimmedMean => {
             return order::trimmed_mean(args[0].copy_of_lane(lane, first), number(1));
         }

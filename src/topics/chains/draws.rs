@@ -19,6 +19,11 @@ pub trait Draws: Sync {
         &[]
     }
 
+    /// What a position along a chain counts.
+    fn unit(&self) -> &'static str {
+        "iteration"
+    }
+
     /// The kept draws in each chain.
     fn length(&self) -> usize {
         if self.names().is_empty() || self.chains() == 0 { 0 } else { self.kept(0, 0).len() }

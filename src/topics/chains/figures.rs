@@ -22,14 +22,20 @@ pub struct Standard {
     pub variances: Figure,
 }
 
-pub fn standard(name: &str, chains: &[&[f64]], task: &Task) -> Standard {
+pub fn standard(draws: &dyn Draws, parameter: usize, task: &Task) -> Standard {
+    let (name, chains) = (&draws.names()[parameter], &draws.of(parameter));
+    let along = || Axis::new(draws.unit(), Scale::Whole);
     let history = diagnostics::variances_by_iteration(chains);
     Standard {
         histogram: histogram(name, chains),
         ranks: ranks(name, chains, task),
         autocorrelation: autocorrelation(chains, task),
-        rhat: rhat(&history),
-        variances: variances(&history, if chains.len() == 1 { "halves" } else { "chains" }),
+        rhat: rhat(&history, along()),
+        variances: variances(
+            &history,
+            along(),
+            if chains.len() == 1 { "halves" } else { "chains" },
+        ),
     }
 }
 
@@ -37,7 +43,7 @@ pub fn standard(name: &str, chains: &[&[f64]], task: &Task) -> Standard {
 /// from 1, so warm-up lies below 0.
 pub fn traces(draws: &dyn Draws, parameter: usize) -> Figure {
     let title = format!("Trace of {}", draws.names()[parameter]);
-    let mut figure = Figure::new(title, Axis::new("iteration", Scale::Whole), Axis::default());
+    let mut figure = Figure::new(title, Axis::new(draws.unit(), Scale::Whole), Axis::default());
     figure.shares_plot = start_apart(draws, parameter);
     let mut warmed = false;
     for chain in 0..draws.chains().min(MAX_CHAINS) {
@@ -58,8 +64,11 @@ pub fn traces(draws: &dyn Draws, parameter: usize) -> Figure {
         }
     }
     if warmed {
-        figure.x.label =
-            if draws.length() == 0 { "warm-up" } else { "iteration, after warm-up" }.to_owned();
+        figure.x.label = if draws.length() == 0 {
+            "warm-up".to_owned()
+        } else {
+            format!("{}, after warm-up", draws.unit())
+        };
     }
     figure
 }
@@ -178,20 +187,20 @@ fn settled_maximum(history: &[Variances], of: impl Fn(&Variances) -> f64) -> f64
 }
 
 /// The split R-hat of the draws up to each iteration.
-fn rhat(history: &[Variances]) -> Figure {
+fn rhat(history: &[Variances], x: Axis) -> Figure {
     let excess = (settled_maximum(history, Variances::rhat) - 1.0).max(0.02);
     let y = Axis::default().between(1.0 - 0.1 * excess, 1.0 + 1.1 * excess);
-    Figure::new("Split R-hat", Axis::new("iteration", Scale::Whole), y)
+    Figure::new("Split R-hat", x, y)
         .with(Ink::Exact, Mark::Horizontal(MAX_RHAT))
         .named(format!("limit {MAX_RHAT}"))
         .with(Ink::Series(0), by_iteration(history, Variances::rhat))
 }
 
 /// The two variances whose ratio is R-hat squared. They meet as the chains mix.
-fn variances(history: &[Variances], units: &str) -> Figure {
+fn variances(history: &[Variances], x: Axis, units: &str) -> Figure {
     let top = 1.1 * settled_maximum(history, |at| at.pooled().max(at.within));
     let y = Axis { range: (top > 0.0).then_some((0.0, top)), ..Axis::default() };
-    Figure::new("Variance", Axis::new("iteration", Scale::Whole), y)
+    Figure::new("Variance", x, y)
         .with(Ink::Series(0), by_iteration(history, |at| at.within))
         .named(format!("within {units}"))
         .with(Ink::Accent, by_iteration(history, |at| at.between))

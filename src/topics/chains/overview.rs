@@ -187,7 +187,7 @@ impl Overview {
         if self.figures.0 != parameter {
             self.figures = (parameter, Checkpointed::default());
         }
-        let compute = || figures::standard(&draws.names()[parameter], &draws.of(parameter), task);
+        let compute = || figures::standard(draws, parameter, task);
         self.figures.1.get(draws.length() as u64, detail, task, compute).clone()
     }
 }

@@ -19,6 +19,17 @@ pub struct Transition {
     pub walk: Option<(Vec<Id>, Id)>,
 }
 
+impl Transition {
+    /// A random walk's target with the register of each parameter, if it needs only the proposal.
+    fn walk_target(&self, graph: &Graph) -> Option<(Program, Vec<usize>)> {
+        let (proposed, density) = self.walk.as_ref()?;
+        let target = Program::cut(graph, proposed, &[*density]);
+        let registers = proposed.iter().map(|&id| target.register_of(id)).collect::<Option<_>>()?;
+        let needs_more = self.state.iter().chain(&self.increments).any(|&id| target.uses(id));
+        (!needs_more).then_some((target, registers))
+    }
+}
+
 /// How a random walk's increments are scaled.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Steps {
@@ -40,7 +51,7 @@ pub struct Kernel {
     pub(super) outputs: usize,
     /// A rough count of the nanoseconds in one step of one chain.
     pub(super) cost: usize,
-    /// A random walk's target, with the register of each parameter.
+    /// From [`Transition::walk_target`].
     pub(super) walk: Option<(Program, Vec<usize>)>,
 }
 
@@ -60,15 +71,6 @@ impl Kernel {
         if !ahead.iter().all(|&id| graph.is_scalar(id)) {
             ahead.clear();
         }
-        let walk = transition.walk.as_ref().and_then(|(proposed, density)| {
-            let program = Program::cut(graph, proposed, &[*density]);
-            let registers =
-                proposed.iter().map(|&id| program.register_of(id)).collect::<Option<_>>()?;
-            // Algebra may have reached past the proposal, to its terms.
-            let is_whole =
-                !transition.state.iter().chain(&transition.increments).any(|&id| program.uses(id));
-            is_whole.then_some((program, registers))
-        });
         let (step, noise) = (Program::cut(graph, &ahead, &outputs), Program::new(graph, &ahead));
         let (increments, outputs) = (transition.increments.len(), outputs.len());
         Self {
@@ -79,7 +81,7 @@ impl Kernel {
             fed: [&transition.increments[..], &ahead].concat(),
             increments,
             outputs,
-            walk,
+            walk: transition.walk_target(graph),
         }
     }
 

@@ -68,6 +68,10 @@ impl Draws for View<'_> {
         self.chains.len()
     }
 
+    fn unit(&self) -> &'static str {
+        if self.plan.thin > 1 { "kept draw" } else { "iteration" }
+    }
+
     fn kept(&self, parameter: usize, chain: usize) -> &[f64] {
         &self.chains[chain].draws[parameter][self.start..self.end]
     }
