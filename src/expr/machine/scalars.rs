@@ -193,7 +193,8 @@ fn other<const N: usize>(
             }
         }
         // With no length known at compile time, so few values would go one by one.
-        Op::Unary(Unary::RoughLnGamma) => vectorized!(unary(Unary::RoughLnGamma, &args[0], out)),
+        &Op::Unary(op) => vectorized!(unary(op, &args[0], out)),
+        &Op::Binary(op) => vectorized!(binary(op, &args[0][..], &args[1][..], out)),
         Op::Transform(gather) => {
             if let Slot::Constant(table) = step.args[0].slot {
                 operands[0] = Operand::constant(&program.0.constants[table]);

@@ -27,6 +27,8 @@ impl Lookahead {
     /// `None` unless a few chains take a random walk whose target has only single numbers.
     pub fn new(kernel: &Kernel, chains: usize) -> Option<Self> {
         let (target, registers) = kernel.walk.as_ref().filter(|_| chains <= CHAINS)?;
+        // Such a cost is that of a law's function, which takes one lane at a time.
+        (target.cost() < 100).then_some(())?;
         let registers = registers.iter().map(|&register| register as u8).collect();
         Some(Self { target: Scalars::new(target)?, registers })
     }
