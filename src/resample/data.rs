@@ -17,7 +17,7 @@ use crate::task::Task;
 pub type Columns = Vec<Vec<Arc<[f64]>>>;
 
 /// A sample here may have more rows than a resample takes from it.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Data {
     pub estimator: Arc<Estimator>,
     pub columns: Columns,

@@ -13,8 +13,8 @@ use crate::task::Task;
 
 const MOST_LANES: usize = 256;
 
-/// The rows of one sample left out one at a time. With a shortcut, that takes no longer than sorting them.
-#[derive(Clone, Debug)]
+/// The rows of one sample left out one at a time. With a shortcut, the time grows about as n log n.
+#[derive(Debug)]
 pub struct LeaveOneOut {
     data: Data,
     sample: usize,

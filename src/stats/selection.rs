@@ -111,6 +111,7 @@ impl Bracket {
 mod tests {
     use super::*;
     use crate::random::Stream;
+    use crate::stats::{Merge, Replicates};
 
     #[test]
     fn selection_equals_sorting() {
@@ -118,14 +119,17 @@ mod tests {
         Stream::new(1, 0).fill_uniform(&mut uniforms);
         let tied = uniforms.iter().map(|u| 1.0 / (7.0 * u).floor()).collect();
         let rising = (0..100_003).map(f64::from).collect();
-        let positions =
-            [0.975, 0.0, 0.025, 0.026, 0.5, 1e-5, 1.0].map(|p| Position::of_replicates(p, 100_003));
+        let probabilities = [0.975, 0.0, 0.025, 0.026, 0.5, 1e-5, 1.0];
+        let positions = probabilities.map(|p| Position::of_replicates(p, 100_003));
         for mut values in [uniforms, tied, rising] {
             let found = [1, 999, usize::MAX]
                 .map(|len| select(&Vec::from_iter(values.chunks(len)), &positions));
+            let mut replicates = Replicates::default();
+            values.chunks(999).for_each(|block| replicates.merge(&block.into()));
             order::sort(&mut values);
             let wanted = positions.map(|at| at.in_sorted(&values)).to_vec();
             assert!(found.iter().all(|found| found.as_ref() == Some(&wanted)));
+            assert_eq!(replicates.quantiles(&probabilities), wanted);
             values[77] = f64::NAN;
             assert_eq!(select(&[values], &positions), None);
         }

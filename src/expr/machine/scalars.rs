@@ -192,7 +192,7 @@ fn other<const N: usize>(
                 *value = draw::one(variate, &[args[0][lane], args[1][lane]], stream);
             }
         }
-        // With no length known at compile time, so few values would go one by one.
+        // The general loops would take so few values one by one. Here the length is a constant.
         &Op::Unary(op) => vectorized!(unary(op, &args[0], out)),
         &Op::Binary(op) => vectorized!(binary(op, &args[0][..], &args[1][..], out)),
         Op::Transform(gather) => {

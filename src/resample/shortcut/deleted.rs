@@ -63,10 +63,15 @@ fn lead([lower, higher]: [i64; 2]) -> i64 {
     lower - higher
 }
 
+/// By row, how many others differ from it.
+fn untied(sides: &[[i64; 2]]) -> Vec<i64> {
+    sides.iter().map(|[lower, higher]| lower + higher).collect()
+}
+
 /// By row i, Kᵢ = Σⱼ sgn(xᵢ − xⱼ) sgn(yᵢ − yⱼ), given the [`sides`] of y. Meaningless if `task` is cancelled.
 fn concordances(x: &Sorted, y: &Sorted, of_y: &[[i64; 2]], task: &Task) -> Vec<i64> {
     if std::ptr::eq(x, y) {
-        return of_y.iter().map(|[lower, higher]| lower + higher).collect();
+        return untied(of_y);
     }
     let (rising, falling) = (x.ties(), x.ties().rev());
     let (over_lower, over_higher) =
@@ -106,11 +111,7 @@ fn leads<'a>(
 /// τ-b = ΣKᵢ / √(Σ untied in x · Σ untied in y), and a row takes its own terms out of each sum twice.
 fn kendall(x: &Sorted, y: &Sorted, task: &Task) -> impl Fn(Gone) -> f64 {
     let (of_x, of_y) = rayon::join(|| sides(x, y, |_| 1), || sides(y, x, |_| 1));
-    let terms = [
-        concordances(x, y, &of_y, task),
-        concordances(x, x, &of_x, task),
-        concordances(y, y, &of_y, task),
-    ];
+    let terms = [concordances(x, y, &of_y, task), untied(&of_x), untied(&of_y)];
     let totals = terms.each_ref().map(|terms| terms.iter().sum::<i64>());
     move |[gone, _]| {
         let sum = |of: usize| (totals[of] - gone.map_or(0, |row| 2 * terms[of][row])) as f64;

@@ -2,8 +2,7 @@
 
 use super::cells::Fit;
 use super::figures;
-use super::source::CHUNK;
-use super::source::Design;
+use super::source::{CHUNK, Design};
 use super::stretch::{RECENT, Stretch};
 use crate::engine::{Context, Request, RowSink, Settings, Simulation, Status};
 use crate::error::Result;

@@ -32,10 +32,10 @@ impl Stepper {
             ids.iter().enumerate().filter_map(in_use).collect()
         });
         let runner = match Scalars::new(&kernel.step) {
-            Some(quad) => {
+            Some(scalars) => {
                 let outputs =
-                    (0..kernel.outputs).map(|output| quad.output_register(output)).collect();
-                Runner::Four(quad, outputs)
+                    (0..kernel.outputs).map(|output| scalars.output_register(output)).collect();
+                Runner::Four(scalars, outputs)
             }
             None => Runner::One(Machine::new(&kernel.step, 1), Task::default()),
         };
@@ -59,21 +59,21 @@ impl Stepper {
         let Some(last) = steps.clone().last() else { return };
         let [of_state, of_fed] = &self.inputs;
         match &mut self.runner {
-            Runner::Four(quad, outputs) => vectorized!({
+            Runner::Four(scalars, outputs) => vectorized!({
                 of_state.iter().for_each(|&(position, register)| {
-                    *quad.register(register as u8) = state[position]
+                    *scalars.register(register as u8) = state[position]
                 });
                 for step in steps {
                     let (fed, row) = (fed.at(step), record.at_mut(step));
                     for &(position, register) in of_fed.iter() {
-                        *quad.register(register as u8) = fed[position];
+                        *scalars.register(register as u8) = fed[position];
                     }
-                    quad.run(streams);
+                    scalars.run(streams);
                     for (cell, &register) in row.iter_mut().zip(outputs.iter()) {
-                        *cell = *quad.register(register);
+                        *cell = *scalars.register(register);
                     }
                     for &(position, register) in of_state.iter() {
-                        *quad.register(register as u8) = row[position];
+                        *scalars.register(register as u8) = row[position];
                     }
                 }
             }),
