@@ -9,7 +9,7 @@ use super::central::as_moment;
 use super::data::Columns;
 use super::rounding::rounding_scale;
 use super::shape::{self, Order, Roughness};
-use super::shortcut::Shortcut;
+use super::shortcut::{Form, Shortcut};
 use crate::expr::{Graph, Id, Machine, Program};
 use crate::task::Task;
 
@@ -63,6 +63,13 @@ impl Estimator {
         let output = graph.rewritten(self.output, as_moment);
         let rewritten = Self::new(graph, output, self.samples.clone());
         rewritten.shortcut.is_some().then(|| Arc::new(rewritten))
+    }
+
+    /// Whether the jackknife is quick on any data. That of `ks` is not, if its samples all but coincide.
+    pub fn has_quick_jackknife(self: &Arc<Self>) -> bool {
+        let Some(quick) = self.for_jackknife() else { return false };
+        let mut ordinals = quick.shortcut.iter().flat_map(|shortcut| &shortcut.ordinals);
+        ordinals.all(|ordinal| ordinal.form != Form::Ks)
     }
 
     /// The rows of all samples.

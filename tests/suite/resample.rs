@@ -107,6 +107,15 @@ fn a_slow_jackknife_is_grouped() {
 }
 
 #[test]
+fn bca_leaves_out_each_row_for_ranks_but_groups_for_ks() {
+    let (folder, line) = (counting(30_000), "bootstrap a.csv --intervals bca --resamples 20");
+    let is_grouped =
+        |stat| folder.report(&format!("{line} --stat '{stat}'")).has_note("grouped-jackknife");
+    assert!(is_grouped("ks(x, x + 900 * sin(x))"));
+    assert!(!is_grouped("cor(x, sin(x), method = \"kendall\")"));
+}
+
+#[test]
 fn constant_resamples_leave_the_t_interval_unbounded() {
     let found = report("bootstrap 'x = c(1, 1, 1, 1, 6)' --intervals t --resamples 2000");
     assert!(found.has_note("zero-se") && found.get("t.upper").is_null());

@@ -20,7 +20,7 @@ pub fn acceleration(
     task: &Task,
 ) -> Result<(f64, Option<Note>)> {
     let is_slow = estimator.rows().saturating_mul(estimator.cost()) > 1 << 30
-        && estimator.for_jackknife().is_none();
+        && !estimator.has_quick_jackknife();
     let size = |sample| if is_slow { (subject.len(sample) / GROUPS).max(1) } else { 1 };
     let mut influence = Influence::default();
     let added = (0..subject.samples.len())
